@@ -1,0 +1,3 @@
+"""aidex: a persistent brain for coding agents."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The code index: walk, parse, store and look up."""

@@ -1,0 +1,1 @@
+"""What every capability needs: errors, projects, settings, SQLite and time."""

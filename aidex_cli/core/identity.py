@@ -1,0 +1,154 @@
+"""Which memory a checkout belongs to.
+
+Ids are kept in git's directory (outside git, in `.aidex`), so they survive `git clean` and a move.
+Where they are missing, the registered path stands in, provided that the root commit is the same.
+"""
+
+import os
+import re
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+import apsw
+
+from aidex_cli.core.git import first_line, git, git_dirs
+from aidex_cli.core.memory import existing_memory, memory
+from aidex_cli.core.project import LOCAL_FOLDER, Project
+from aidex_cli.core.sqlite import transaction
+
+_PROJECT_FILE = "aidex-project"
+_CHECKOUT_FILE = "aidex-checkout"
+_ID_BYTES = 12
+
+
+class Identity(NamedTuple):
+    project: str
+    checkout: str
+
+
+def identify(project: Project) -> Identity:
+    """The ids that memory is keyed by. Registers a new checkout, and follows one that has moved."""
+    db = memory()
+    if known := _settled(db, project.root):
+        return known
+    commit = root_commit(project.root)
+    with transaction(db):
+        identity = _settled(db, project.root) or _recognise(db, project.root, commit)
+        return attach(project, identity, commit)
+
+
+def project_id(project: Project) -> str | None:
+    """The project's id if it has one, found without writing anything."""
+    if stored := _stored(project.root)[0]:
+        return stored
+    db = existing_memory()
+    if db is None or not _registered(db, project.root):
+        return None
+    former = _at_path(db, project.root, root_commit(project.root))
+    return former and former.project
+
+
+def attach(project: Project, identity: Identity, commit: str | None) -> Identity:
+    """Make `identity` this checkout's, in the store and on disk."""
+    db, now = memory(), time.time()
+    with transaction(db):
+        db.execute(
+            "INSERT INTO projects (id, name, root_commit, created_at) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET root_commit = coalesce(root_commit, excluded.root_commit)",
+            (identity.project, _name(project), commit, now),
+        )
+        db.execute("UPDATE checkouts SET root = NULL WHERE root = ?", (project.root,))
+        db.execute(
+            "INSERT INTO checkouts (id, project_id, root, created_at) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET project_id = excluded.project_id, root = excluded.root",
+            (identity.checkout, identity.project, project.root, now),
+        )
+        # Sandboxes make .git read-only. The registered path then identifies the checkout.
+        with suppress(OSError):
+            _store(project, identity)
+    return identity
+
+
+def root_commit(root: str) -> str | None:
+    if not git_dirs(root):
+        return None
+    commits = (git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or b"").split()
+    return commits[-1].decode() if commits else None
+
+
+def new_id() -> str:
+    return os.urandom(_ID_BYTES).hex()
+
+
+def _settled(db: apsw.Connection, root: str) -> Identity | None:
+    registered = _registered(db, root)
+    return registered if registered == _stored(root, before_git=False) else None
+
+
+def _recognise(db: apsw.Connection, root: str, commit: str | None) -> Identity:
+    project, checkout = _stored(root)
+    if project is None:
+        return _at_path(db, root, commit) or Identity(new_id(), new_id())
+    if checkout is None:
+        former = _registered(db, root)
+        return former if former and former.project == project else Identity(project, new_id())
+    elsewhere = db.execute("SELECT root FROM checkouts WHERE id = ? AND root != ?", (checkout, root)).get
+    copied = elsewhere is not None and _stored(elsewhere)[1] == checkout
+    return Identity(project, new_id() if copied else checkout)
+
+
+def _registered(db: apsw.Connection, root: str) -> Identity | None:
+    row = db.execute("SELECT project_id, id FROM checkouts WHERE root = ?", (root,)).get
+    return Identity(*row) if row else None
+
+
+def _at_path(db: apsw.Connection, root: str, commit: str | None) -> Identity | None:
+    former = _registered(db, root)
+    if (
+        former
+        and db.execute("SELECT root_commit FROM projects WHERE id = ?", (former.project,)).get == commit
+    ):
+        return former
+    return None
+
+
+def _stored(root: str, *, before_git: bool = True) -> tuple[str | None, str | None]:
+    """The project and checkout ids on disk."""
+    local = os.path.join(root, LOCAL_FOLDER)
+    folders = git_dirs(root)
+    own, common = folders or (local, local)
+    project = _read_id(common, _PROJECT_FILE)
+    if project is None and folders and before_git and _read_id(local, _PROJECT_FILE):
+        # Ids from before `git init` still count. Ids that came with a clone do not.
+        own = common = local
+        project = None if git(root, "ls-files", LOCAL_FOLDER) else _read_id(local, _PROJECT_FILE)
+    return project, project and _read_id(own, _CHECKOUT_FILE)
+
+
+def _read_id(folder: str, name: str) -> str | None:
+    line = first_line(os.path.join(folder, name))
+    return line if line and re.fullmatch(f"[0-9a-f]{{{2 * _ID_BYTES}}}", line) else None
+
+
+def _store(project: Project, identity: Identity) -> None:
+    folders = git_dirs(project.root)
+    if folders is None and project.too_wide:
+        return
+    own, common = folders or (project.local_folder(),) * 2
+    for folder, name, value in (
+        (common, _PROJECT_FILE, identity.project),
+        (own, _CHECKOUT_FILE, identity.checkout),
+    ):
+        partial = os.path.join(folder, f"{name}.{new_id()}")
+        with open(partial, "x", encoding="ascii") as file:
+            file.write(value + "\n")
+        os.replace(partial, os.path.join(folder, name))
+
+
+def _name(project: Project) -> str:
+    """A linked worktree goes by the name of its main checkout."""
+    folders = git_dirs(project.root)
+    if folders and os.path.basename(folders[1]) == ".git":
+        return os.path.basename(os.path.dirname(folders[1]))
+    return project.name

@@ -1,0 +1,11 @@
+"""Starting aidex's own code in another process."""
+
+import sys
+
+
+def command_line(*arguments: str, module: str = "aidex_cli") -> list[str]:
+    """A command that works with a bare PATH and from any folder.
+
+    `-P` keeps the working directory off the import path, where a clone could shadow a module.
+    """
+    return [sys.executable, "-P", "-m", module, *arguments]

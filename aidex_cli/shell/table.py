@@ -1,0 +1,80 @@
+"""The command table. A row names a module in `commands/`; its functions describe the rest."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Surface = Literal["shell", "mcp", "viewer"]
+
+# Only the shell, cron included: what runs a shell command or never returns.
+TERMINAL: tuple[Surface, ...] = ("shell",)
+# The user's own surfaces: what an agent must not grant itself.
+USER: tuple[Surface, ...] = ("shell", "viewer")
+
+# Stands for a plain command's one action, or for every action of a group.
+ALL = ("*",)
+
+AREAS = {
+    "code": "Code index",
+    "search": "Search",
+    "memory": "Memory",
+    "graph": "Knowledge graph",
+    "live": "Running programs",
+    "admin": "Set-up and serving",
+}
+
+
+class Command(NamedTuple):
+    """One subcommand and one MCP tool.
+
+    Keys of `only` and `defaults` name a part of the command: "" all of it, "run" an action,
+    "--command" a parameter of any action, "serve --detach" a parameter of one.
+    """
+
+    name: str
+    area: str
+    # Lookups: these change nothing, stop at --limit, and exit with 1 when they find nothing.
+    reads: tuple[str, ...] = ()
+    # These may never return. Each record is flushed at once, and --limit ends them.
+    streams: tuple[str, ...] = ()
+    only: Mapping[str, tuple[Surface, ...]] = {}
+    defaults: Mapping[Surface, Mapping[str, object]] = {}
+    # The action of a group that runs when none is named.
+    bare: str = ""
+    # --limit when none is given, by action.
+    limits: Mapping[str, int] = {}
+    # How --format text prints a record: the first template whose fields it has, else a table row.
+    text: tuple[str, ...] = ()
+    # False for a command that keeps to a budget of its own, which MCP must not cut.
+    capped: bool = True
+    # Whether MCP also returns the picture at a record's `path`.
+    image: bool = False
+
+
+_HIT = "{path}:{line}:{text}"
+
+# fmt: off
+COMMANDS = {command.name: command for command in (
+    # Code index: building and exact lookups
+
+    # Code index: relations and overviews
+
+    # Code index: many projects, hooks and watching
+
+    # Search
+
+    # Memory
+
+    # Knowledge graph
+
+    # Transcripts
+
+    # Running programs: the hub
+
+    # Running programs: screens
+
+    # Set-up
+
+    # Serving
+    Command("mcp", "admin", only={"": TERMINAL}),
+)}
+# fmt: on

@@ -1,0 +1,1 @@
+"""One thin module per subcommand. `aidex_cli.shell.table` lists them."""
