@@ -11,6 +11,7 @@ from aidex_cli.core.errors import StoreError
 # Each is a file beside the code that owns its tables. Append only: a released one never changes.
 MIGRATIONS = (
     "core/projects.sql",
+    "search/passages.sql",
 )  # fmt: skip
 
 

@@ -1,0 +1,1 @@
+"""One retrieval engine for code and memory: words, vectors, ranking and the optional LLM layer."""
