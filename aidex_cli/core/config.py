@@ -17,6 +17,7 @@ class Setting(NamedTuple):
 
 SETTINGS = {
     "index.exclude": Setting([], "Patterns, as in .gitignore, that the index leaves out."),
+    "index.timeout": Setting(30.0, "Seconds that the parser may spend on one file before it is skipped."),
 }
 
 

@@ -55,6 +55,11 @@ _HIT = "{path}:{line}:{text}"
 # fmt: off
 COMMANDS = {command.name: command for command in (
     # Code index: building and exact lookups
+    Command("index", "code"),
+    Command("query", "code", reads=ALL, text=(_HIT,)),
+    Command("sig", "code", reads=ALL, text=("{path}:{line}:{signature}",)),
+    Command("show", "code", reads=ALL, text=("{path}:{line}-{end_line}\n{source}",)),
+    Command("status", "code", reads=ALL),
 
     # Code index: relations and overviews
 

@@ -1,0 +1,1 @@
+"""From a file's bytes to what the index keeps of it. This runs in worker processes."""

@@ -1,0 +1,27 @@
+"""A worker process: read batches of files on standard input, and answer for each on standard output."""
+
+import faulthandler
+import gc
+import os
+import sys
+
+from aidex_cli.code.extract.file import extract_file
+from aidex_cli.code.workers import receive, send
+
+# The collector would walk a million nodes in vain. It runs once a batch instead.
+gc.disable()
+send(sys.stdout.buffer, "ready")
+
+with open(os.devnull, "w") as nowhere:
+    while request := receive(sys.stdin.buffer):
+        files, seconds = request
+        for path, language in files:
+            # A thread outside Python ends this process on time, whatever the parser is doing.
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            try:
+                reply: object = tuple(extract_file(path, language))
+            except Exception as error:
+                reply = (f"failed: {type(error).__name__}: {error}",)
+            faulthandler.cancel_dump_traceback_later()
+            send(sys.stdout.buffer, reply)
+        gc.collect(0)

@@ -1,0 +1,82 @@
+"""Comments, and how they and decorators lead up to a definition."""
+
+import re
+from bisect import bisect_left
+
+from aidex_cli.code.extract.syntax import Captures, last_line, text
+
+_LONGEST_DOC = 160
+_DOC_LINES = 20
+
+_QUOTED = re.compile(r"""(?:[rRuU]{0,2}|~[sS])("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
+_DELIMITERS = re.compile(r"(\*+/|-\})\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+|--+\s?\|?|\{-\|?|\*+(?!/)|=begin)")
+_MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
+_STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
+_LINE_END = re.compile(rb"[ \t]*\n")
+
+
+def comments(source: bytes, captures: Captures) -> list[tuple[int, str]]:
+    """Each comment's first line number and text, in order."""
+    found = {node.start_byte: node for node in captures["comment"]}
+    return [(node.start_point[0] + 1, text(source, node).rstrip()) for _, node in sorted(found.items())]
+
+
+def first_doc_line(doc: str) -> str | None:
+    """The first line of a doc comment or docstring that says something, without its delimiters."""
+    quoted = _QUOTED.fullmatch(doc)
+    for line in (quoted[2] if quoted else doc).split("\n", _DOC_LINES)[:_DOC_LINES]:
+        line = (line if quoted else _MARKUP.sub("", _DELIMITERS.sub("", line))).strip()
+        if re.search(r"[^\W_]", line):
+            return line[:_LONGEST_DOC]
+    return None
+
+
+class Leading:
+    """The comments and `@attached` nodes of a file, for finding what stands before a definition."""
+
+    def __init__(self, source: bytes, captures: Captures) -> None:
+        self._source = source
+        self._spans = sorted({node.byte_range for node in captures["comment"]})
+        self._attached = {node.start_byte: node.end_byte for node in captures["attached"]}
+        # Those that have their lines to themselves, by the last of them.
+        self._by_last_line: dict[int, tuple[int, int, int, bool]] = {}
+        for is_comment, nodes in ((True, captures["comment"]), (False, captures["attached"])):
+            for node in nodes:
+                (row, column), (start, end) = node.start_point, node.byte_range
+                alone = not source[start - column : start].strip() and (
+                    source[end - 1 : end] == b"\n" or _LINE_END.match(source, end) or not is_comment
+                )
+                # A docstring documents what precedes it.
+                if alone and not (is_comment and _STRING.match(source, start)):
+                    self._by_last_line[last_line(node)] = row + 1, start, end, is_comment
+
+    def skip(self, start: int) -> int:
+        """The first offset from `start` that is not in an attached node."""
+        while start in self._attached:
+            start = self._attached[start]
+            while self._source[start : start + 1].isspace():
+                start += 1
+        return start
+
+    def code(self, start: int, end: int) -> str:
+        """The source between two offsets on one line, without its comments."""
+        pieces = []
+        at = bisect_left(self._spans, (start, 0))
+        while at < len(self._spans) and self._spans[at][0] < end:
+            pieces.append(self._source[start : self._spans[at][0]])
+            start = max(start, self._spans[at][1])
+            at += 1
+        joined = b" ".join([*pieces, self._source[start:end]])
+        line = b" ".join(joined.split()).decode("utf-8", "ignore")
+        return line.replace("( ", "(").replace(", )", ")").replace(" )", ")") if b"\n" in joined else line
+
+    def above(self, line: int, start: int) -> tuple[int, str]:
+        """Where the unbroken run of comments and attached nodes above `line` begins, and its comments."""
+        found = []
+        while (leading := self._by_last_line.get(line - 1)) and leading[2] <= start:
+            line, start, end, is_comment = leading
+            if is_comment:
+                found.append(self._source[start:end].rstrip())
+                if self._source.startswith(b"/*", start):  # A block is a whole doc comment.
+                    break
+        return line, b"\n".join(reversed(found)).decode("utf-8", "replace")

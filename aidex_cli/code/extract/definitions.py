@@ -1,0 +1,203 @@
+"""A file's definitions. Each capture belongs to the innermost `@extent` around it."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from aidex_cli.code.extract.comments import Leading, first_doc_line
+from aidex_cli.code.extract.occurrences import bare_name
+from aidex_cli.code.extract.syntax import Captures, last_line, text
+from aidex_cli.code.kinds import CALLABLES, KINDS, TYPES, VALUES
+
+_LONGEST_SIGNATURE = 300
+_LONGEST_VALUE_SIGNATURE = 100
+
+# `scope` names what holds members without defining it (an impl block, an extension).
+# `member` is a field that a method sets on its own object.
+_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("scope", *KINDS, "member")}
+
+_VISIBILITIES = ("private", "protected", "internal", "public")
+_FLAGS = (*_VISIBILITIES, "static", "async")
+_PARTS = ("body", "owner", "base", "doc")
+
+# Keywords before a name that mean the same in every language that has them.
+_KEYWORDS = {
+    **{flag.encode(): flag for flag in _FLAGS},
+    b"pub": "public",
+    b"fileprivate": "private",
+    b"suspend": "async",
+}
+
+
+class Definition(NamedTuple):
+    """A row of `symbols`."""
+
+    name: str
+    symbol: str
+    kind: str
+    line: int
+    start_line: int
+    end_line: int
+    signature: str
+    doc: str | None
+    visibility: str | None
+    static: bool
+    asynchronous: bool
+    bases: str | None
+
+
+class _Extent:
+    """The node of one definition, with the captures that lie directly in it."""
+
+    def __init__(self, node: Node, parent: "_Extent | None") -> None:
+        self.node = node
+        self.start, self.end = node.byte_range
+        self.parent = parent
+        self.names: dict[int, tuple[Node, str]] = {}
+        self.parts: dict[str, list[Node]] = {}
+        # What the definitions inside inherit: a dotted prefix, and the kind of thing that they are in.
+        self.prefix: str = parent.prefix if parent else ""
+        self.holder: str = parent.holder if parent else ""
+        self.type_prefix: str = parent.type_prefix if parent else ""
+
+
+class Definitions:
+    def __init__(self, source: bytes, captures: Captures, visibility: str) -> None:
+        self._source = source
+        self._visibility = visibility or None
+        self._leading = Leading(source, captures)
+        self._extents: list[_Extent] = []
+        self._starts: list[int] = []
+        self._flags: defaultdict[int, set[str]] = defaultdict(set)
+        self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
+        self._nest(captures)
+        self._assign(captures)
+
+    def __iter__(self) -> Iterator[tuple[Node, Definition]]:
+        """Each definition with the node of its name, outer ones first."""
+        values: set[str] = set()
+        for extent in self._extents:
+            if parent := extent.parent:
+                extent.prefix, extent.holder = parent.prefix, parent.holder
+                extent.type_prefix = parent.type_prefix
+            if "locals" in extent.parts:
+                extent.holder = "function"
+            prefix, holder = extent.prefix, extent.holder
+            if owners := extent.parts.get("owner"):
+                prefix, holder = prefix + "".join(self._owner(node) + "." for node in owners), "scope"
+            for _, (node, captured) in sorted(extent.names.items(), key=lambda item: item[0]):
+                name = bare_name(text(self._source, node))
+                kind = _kind(captured, name, holder)
+                if not name or not kind or (captured == "member" and not extent.type_prefix):
+                    continue
+                symbol = (extent.type_prefix if captured == "member" else prefix) + name
+                if kind not in VALUES and kind != "namespace":
+                    extent.holder = kind
+                if kind != "namespace":
+                    extent.prefix = symbol + "."
+                if kind in TYPES or kind == "scope":
+                    extent.type_prefix = extent.prefix
+                if kind == "scope" or (captured == "member" and symbol in values):
+                    continue
+                values.add(symbol)
+                yield node, self._describe(extent, node, name, symbol, kind)
+
+    def _nest(self, captures: Captures) -> None:
+        nodes = {
+            (node.start_byte, -node.end_byte): node for node in (*captures["locals"], *captures["extent"])
+        }
+        local = {node.byte_range for node in captures["locals"]}
+        around: _Extent | None = None
+        for (start, _), node in sorted(nodes.items(), key=lambda item: item[0]):
+            while around and around.end <= start:
+                around = around.parent
+            around = _Extent(node, around)
+            if node.byte_range in local:
+                around.parts["locals"] = []
+            self._extents.append(around)
+            self._starts.append(start)
+
+    def _around(self, node: Node, *, strictly: bool = False) -> _Extent | None:
+        start, end = node.byte_range
+        at = bisect(self._starts, start)
+        extent = self._extents[at - 1] if at else None
+        while extent and (extent.end < end or (strictly and (extent.start, extent.end) == (start, end))):
+            extent = extent.parent
+        return extent
+
+    def _assign(self, captures: Captures) -> None:
+        for capture, kind in _NAME_CAPTURES.items():
+            for node in captures.get(capture, ()):
+                if extent := self._around(node):
+                    extent.names.setdefault(node.start_byte, (node, kind))
+        for part in _PARTS:
+            for _, node in sorted({node.start_byte: node for node in captures.get(part, ())}.items()):
+                # A body that is one definition, and nothing else, belongs to the one outside it.
+                if extent := self._around(node, strictly=True):
+                    extent.parts.setdefault(part, []).append(node)
+        for flag in _FLAGS:
+            for node in captures.get(flag, ()):
+                if extent := self._around(node):
+                    self._flags[node.start_byte if node.start_byte in extent.names else ~id(extent)].add(flag)
+        for visibility in _VISIBILITIES:
+            for node in captures.get(f"section.{visibility}", ()):
+                self._sections[self._around(node)].append((node.start_byte, visibility))
+
+    def _owner(self, node: Node) -> str:
+        """`a::B<T>` as `a.B`."""
+        spelled = bare_name(text(self._source, node))
+        while (shorter := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", spelled)) != spelled:
+            spelled = shorter
+        return re.sub(r"::|\\", ".", spelled).strip("*&?. ")
+
+    def _describe(self, extent: _Extent, node: Node, name: str, symbol: str, kind: str) -> Definition:
+        source, parts, name_at = self._source, extent.parts, node.start_byte
+        start = min(self._leading.skip(extent.start), name_at)
+        bodies = parts.get("body")
+        end = (
+            next((body.start_byte for body in bodies if body.start_byte > name_at), extent.end)
+            if bodies
+            else extent.end
+        )
+        longest = _LONGEST_VALUE_SIGNATURE if kind in VALUES else _LONGEST_SIGNATURE
+        signature = self._leading.code(start, min(end, name_at + 8 * longest)).rstrip(" {:;=,")
+        flags = {_KEYWORDS[word] for word in source[start:name_at].split() if word in _KEYWORDS}
+        flags.update(self._flags.get(name_at, ()), self._flags.get(~id(extent), ()))
+        visibility = next((each for each in _VISIBILITIES if each in flags), None) if flags else None
+        if visibility is None:
+            labels = [label for label in self._sections.get(extent.parent, ()) if label[0] < start]
+            visibility = max(labels)[1] if labels else self._visibility
+        start_line, comment = self._leading.above(extent.node.start_point[0] + 1, extent.start)
+        doc = text(source, parts["doc"][0]) if "doc" in parts else comment
+        return Definition(
+            name,
+            symbol,
+            kind,
+            node.start_point[0] + 1,
+            start_line,
+            last_line(extent.node),
+            signature if len(signature) <= longest else signature[: longest - 1] + "…",
+            first_doc_line(doc) if doc else None,
+            visibility,
+            "static" in flags,
+            "async" in flags,
+            ",".join(map(self._owner, parts["base"])) if "base" in parts else None,
+        )
+
+
+def _kind(captured: str, name: str, holder: str) -> str | None:
+    """What a captured name is, given what holds it. A local variable is nothing."""
+    in_type = holder in TYPES or holder == "scope"
+    if captured == "member":
+        return "field"
+    if captured == "function" and in_type:
+        return "method"
+    if captured in VALUES and holder in CALLABLES:
+        return None
+    if captured == "variable":
+        return "field" if in_type else "constant" if name.isupper() else "variable"
+    return captured

@@ -1,0 +1,51 @@
+"""One file, start to finish."""
+
+import json
+
+from aidex_cli.code import places
+from aidex_cli.code.extract.comments import comments
+from aidex_cli.code.extract.definitions import Definitions
+from aidex_cli.code.extract.imports import imports
+from aidex_cli.code.extract.occurrences import occurrences
+from aidex_cli.code.extract.syntax import captures_of
+from aidex_cli.code.extracted import Extracted
+from aidex_cli.code.languages import languages
+from aidex_cli.code.source import Unread, digest, read_bytes
+from aidex_cli.core.text import decode, encoding_of
+
+# People do not write files this size whose lines average this long.
+_MINIFIED_BYTES = 4096
+_MINIFIED_LINE = 500
+
+_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def extract_file(path: str, language: str) -> Extracted:
+    try:
+        data = read_bytes(path)
+    except Unread as reason:
+        return Extracted(str(reason))
+    encoding = encoding_of(data)
+    if encoding is None:
+        return Extracted("binary", digest(data))
+    source = decode(data, encoding).encode("utf-8", "replace")
+    lines = source.count(b"\n") + (source[-1:] not in (b"\n", b""))
+    if ".min." in path[-9:] or len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * lines):
+        return Extracted("minified", digest(data))
+    # ASCII is reported under the name of a wider encoding that is slower to decode.
+    stored = "utf-8" if source == data else encoding
+    return extract_source(source, language)._replace(digest=digest(data), encoding=stored, lines=lines)
+
+
+def extract_source(source: bytes, language: str) -> Extracted:
+    """The same for UTF-8 text that is already in hand."""
+    captures = captures_of(language, source)
+    defined = list(Definitions(source, captures, languages()[language].visibility))
+    codes = occurrences(source, captures, (node for node, _ in defined))
+    return Extracted(
+        symbols=[tuple(definition) for _, definition in defined],
+        places=places.pack(codes),
+        terms=b"\n".join(codes).decode().lower(),
+        comments=_json(comments(source, captures)),
+        imports=_json(imports(source, captures)),
+    )

@@ -1,0 +1,48 @@
+"""Every use of every name in a file."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from aidex_cli.code.extract.syntax import Captures
+from aidex_cli.code.kinds import ROLES
+from aidex_cli.code.places import ROLE_BITS
+
+_DEF, _CALL, _IMPORT, _REF = map(ROLES.index, ("def", "call", "import", "ref"))
+
+# Longer ones are data that happens to parse as a name.
+_LONGEST_NAME = 200
+
+
+def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> dict[bytes, list[int]]:
+    """The codes of each name. A node has one role: the strongest that any pattern gave it."""
+    roles: dict[int, int] = {}
+    nodes: dict[int, Node] = {node.start_byte: node for node in captures["ref"]}
+    if statements := [node.byte_range for node in captures["import.statement"]]:
+        starts = sorted(nodes)
+        for start, end in statements:
+            roles.update(dict.fromkeys(starts[bisect(starts, start - 1) : bisect(starts, end - 1)], _IMPORT))
+    for role, found in ((_IMPORT, captures["import"]), (_CALL, captures["call"]), (_DEF, defined)):
+        for node in found:
+            nodes[node.start_byte] = node
+            roles[node.start_byte] = role
+    codes: defaultdict[bytes, list[int]] = defaultdict(list)
+    role_at = roles.get
+    for start, node in nodes.items():
+        codes[source[start : node.end_byte]].append(
+            node.start_point[0] + 1 << ROLE_BITS | role_at(start, _REF)
+        )
+    for name in [
+        name for name in codes if not name.replace(b"_", b"a").isalnum() or len(name) > _LONGEST_NAME
+    ]:
+        found_at = codes.pop(name)
+        if 0 < len(plain := bare_name(name.decode("utf-8", "replace")).encode()) <= _LONGEST_NAME:
+            codes[plain] += found_at
+    return codes
+
+
+def bare_name(spelled: str) -> str:
+    """A name as a user types it: on one line, without the quotes that its language may put around it."""
+    return " ".join(spelled.strip('"`').split())

@@ -1,0 +1,107 @@
+"""A project's code index, open and as fresh as the files on disk."""
+
+import json
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import apsw
+
+from aidex_cli.code import store
+from aidex_cli.code.stamps import stamps
+from aidex_cli.core import config, sqlite
+from aidex_cli.core.errors import AidexError, BadInput, explain
+from aidex_cli.core.identity import identify
+from aidex_cli.core.project import LOCAL_FOLDER, Project
+from aidex_cli.core.report import warn
+
+if TYPE_CHECKING:
+    from aidex_cli.code.refresh import Changes
+
+
+class Index:
+    """Use `open_index` for a lookup."""
+
+    db: apsw.Connection
+
+    def __init__(self, project: Project) -> None:
+        if project.too_wide:
+            raise BadInput(
+                f"{project.root} is not a project, and aidex will not index all of it. "
+                "Work in a project's folder, or name one with --project (`project` over MCP)."
+            )
+        self.project = project
+        self.root = project.root
+        self.path = store.store_path(project)
+
+    def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """All that one statement finds. Damage that it runs into is repaired first."""
+        try:
+            return self.db.execute(sql, values).fetchall()
+        except store.DAMAGE:
+            self.update(rebuild=True)
+            return self.db.execute(sql, values).fetchall()
+
+    def is_current(self, *, sweep: bool = True) -> bool:
+        """Whether there is a finished index, and with `sweep` whether the disk still agrees with it."""
+        db = store.existing(self.path)
+        if db is None:
+            return False
+        self.db = db
+        if not sweep:
+            return bool(self.rows("SELECT 1 FROM meta WHERE key = 'stamps' AND length(value)"))
+        kept = dict(self.rows("SELECT key, value FROM meta WHERE key IN ('paths', 'stamps', 'excludes')"))
+        return (
+            bool(kept.get("stamps"))
+            and json.loads(kept["excludes"]) == self._setting("index.exclude")
+            and stamps(self.root, kept["paths"].split(b"\0")).tobytes() == kept["stamps"]
+        )
+
+    def update(
+        self,
+        only: Collection[str] | None = None,
+        *,
+        suspects: Collection[str] | None = None,
+        rebuild: bool = False,
+    ) -> "Changes":
+        """Re-index what differs from the disk, after waiting for any other indexer."""
+        from aidex_cli.code.refresh import Refresh
+
+        if os.path.dirname(self.path) == os.path.join(self.root, LOCAL_FOLDER):
+            self.project.local_folder()
+        with sqlite.locked(self._lock_path()):
+            db = None if rebuild else store.existing(self.path)
+            if db is None:
+                with suppress(AidexError, OSError, apsw.Error):  # The home folder may be read-only.
+                    identify(self.project)
+            self.db = db or store.create(self.path)
+            settings = self._setting("index.exclude"), self._setting("index.timeout")
+            try:
+                return Refresh(self.db, self.root, *settings).run(only, suspects)
+            except store.DAMAGE:
+                self.db = store.create(self.path)
+                return Refresh(self.db, self.root, *settings).run()
+
+    def _lock_path(self) -> str:
+        path = self.path + ".lock"
+        if os.path.islink(path) or (os.path.exists(path) and os.path.getsize(path)):  # Not ours.
+            os.unlink(path)
+        return path
+
+    def _setting(self, key: str) -> Any:
+        """Lookups go on when memory cannot be read, with the exclusions that the index was made with."""
+        try:
+            return config.get(key, self.project)
+        except (AidexError, OSError, apsw.Error) as error:
+            warn(f"Settings were not read. {explain(error)}")
+            kept = store.meta(self.db, "excludes") if key == "index.exclude" else None
+            return json.loads(kept) if kept else config.SETTINGS[key].default
+
+
+def open_index(project: Project, *, refresh: bool = True) -> Index:
+    """The index, built if there is none, and unless `refresh` is off brought up to date."""
+    index = Index(project)
+    if not index.is_current(sweep=refresh):
+        index.update()
+    return index

@@ -1,0 +1,63 @@
+"""The languages that the index reads. Each is one query file here; docs/languages.md has the format."""
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+FOLDER = os.path.dirname(__file__)
+
+
+class Language(NamedTuple):
+    """A query file's header: the `; key: value` lines before its first blank line."""
+
+    name: str
+    # The grammar's name in tree-sitter-language-pack.
+    grammar: str = ""
+    # Space-separated: file endings without the dot, and whole file names.
+    extensions: str = ""
+    filenames: str = ""
+    # Space-separated query files whose patterns apply too.
+    include: str = ""
+    # The visibility of a definition that states none.
+    visibility: str = ""
+    # Patterns over the source. Only group 1 of `regions` is parsed; whatever `blank` matches is not.
+    regions: str = ""
+    blank: str = ""
+
+
+@cache
+def languages() -> dict[str, Language]:
+    names = sorted(name.removesuffix(".scm") for name in os.listdir(FOLDER) if name.endswith(".scm"))
+    return {name: _header(name) for name in names}
+
+
+def language_of(path: str) -> str | None:
+    """The name of the language that reads the file at `path`."""
+    name = path[path.rfind("/") + 1 :]
+    stem, _, extension = name.rpartition(".")
+    by_name, by_extension = _claims()
+    return by_name.get(name) or (by_extension.get(extension.lower()) if stem else None)
+
+
+def query_text(name: str) -> str:
+    return "\n".join([*map(query_text, languages()[name].include.split()), _text(name)])
+
+
+@cache
+def _claims() -> tuple[dict[str, str], dict[str, str]]:
+    known = languages().values()
+    return (
+        {filename: language.name for language in known for filename in language.filenames.split()},
+        {extension: language.name for language in known for extension in language.extensions.split()},
+    )
+
+
+def _text(name: str) -> str:
+    with open(os.path.join(FOLDER, name + ".scm"), encoding="utf-8") as file:
+        return file.read()
+
+
+def _header(name: str) -> Language:
+    header = _text(name).partition("\n\n")[0]
+    return Language(name, **dict(re.findall(r"^; ([a-z]+): (.*)$", header, flags=re.MULTILINE)))

@@ -1,0 +1,137 @@
+"""`code.db`: where it lives, whether it can be trusted, and writing files into it."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import apsw
+
+from aidex_cli.code.extracted import Extracted
+from aidex_cli.core import sqlite
+from aidex_cli.core.memory import private_folder
+from aidex_cli.core.project import LOCAL_FOLDER, Project
+
+SYMBOL_BITS = 20
+
+# SQL for the rows of `symbols` that lie in the row of `files`.
+IN_FILE = f"symbols.id BETWEEN files.id << {SYMBOL_BITS} AND (files.id + 1 << {SYMBOL_BITS}) - 1"
+# And for the row of `files` that holds the row of `symbols`.
+ITS_FILE = f"files.id = symbols.id >> {SYMBOL_BITS}"
+
+DAMAGE = (apsw.CorruptError, apsw.NotADBError)
+
+# What decides the contents of an index, inside the package. An index made by other rules is rebuilt.
+_RULES = ("code/languages", "code/extract", "code/schema.sql", "code/places.py", "code/walk.py")
+
+
+def store_path(project: Project) -> str:
+    """Beside the code, or in the home folder for a checkout that cannot be written to."""
+    local = os.path.join(project.root, LOCAL_FOLDER)
+    if os.access(local if os.path.isdir(local) else project.root, os.W_OK):
+        return os.path.join(local, "code.db")
+    return os.path.join(
+        private_folder("indexes"), f"{project.name}-{zlib.crc32(os.fsencode(project.root)):x}.db"
+    )
+
+
+def existing(path: str) -> apsw.Connection | None:
+    """The index at `path`, if it is sound and this aidex made it right there."""
+    try:
+        if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+            return None
+        db = sqlite.kept_open(path, _connect)
+        if meta(db, "maker") == _maker(path):
+            return db
+    except (*DAMAGE, apsw.CantOpenError, apsw.SQLError, FileNotFoundError):
+        pass
+    sqlite.forget(path)
+    return None
+
+
+def create(path: str) -> apsw.Connection:
+    """A new, empty index in place of whatever is at `path`. The caller holds the lock."""
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        with suppress(FileNotFoundError):
+            os.unlink(path + suffix)
+    db = sqlite.connect(path, create=True)
+    db.pragma("synchronous", "off")
+    with sqlite.transaction(db):
+        db.execute(sqlite.script("code/schema.sql"))
+        set_meta(db, maker=_maker(path))
+    db.close()
+    sqlite.forget(path)
+    return sqlite.kept_open(path, _connect)
+
+
+def meta(db: apsw.Connection, key: str) -> Any:
+    return db.execute("SELECT value FROM meta WHERE key = ?", (key,)).get
+
+
+def set_meta(db: apsw.Connection, **values: str | bytes | float | None) -> None:
+    db.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
+
+
+def put(db: apsw.Connection, path: str, language: str | None, extracted: Extracted) -> None:
+    """Store what was extracted from a file, in place of what was there."""
+    remove(db, [path])
+    db.execute(
+        "INSERT INTO files (path, language, skipped, digest, encoding, lines) VALUES (?, ?, ?, ?, ?, ?)",
+        (path, language, extracted.skipped, extracted.digest, extracted.encoding, extracted.lines),
+    )
+    if extracted.encoding is None:
+        return
+    file = db.last_insert_rowid()
+    ids = range(file << SYMBOL_BITS, file + 1 << SYMBOL_BITS)
+    db.executemany(
+        "INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(id, *symbol) for id, symbol in zip(ids, extracted.symbols, strict=False)],
+    )
+    db.execute("INSERT INTO places VALUES (?, ?)", (file, extracted.places))
+    db.execute("INSERT INTO comments VALUES (?, ?)", (file, extracted.comments))
+    db.execute("INSERT INTO imports VALUES (?, ?)", (file, extracted.imports))
+    db.execute("INSERT INTO names (rowid, terms) VALUES (?, ?)", (file, extracted.terms))
+
+
+def remove(db: apsw.Connection, paths: Iterable[str]) -> None:
+    for path in paths:
+        row = db.execute("SELECT id, encoding IS NOT NULL FROM files WHERE path = ?", (path,)).get
+        if row is None:
+            continue
+        file, was_read = row
+        db.execute("DELETE FROM files WHERE id = ?", (file,))
+        if was_read:
+            first = file << SYMBOL_BITS
+            db.execute("DELETE FROM symbols WHERE id >= ? AND id < ?", (first, first + (1 << SYMBOL_BITS)))
+            for table in ("places", "comments", "imports", "names"):
+                db.execute(f"DELETE FROM {table} WHERE rowid = ?", (file,))
+
+
+def _connect(path: str) -> apsw.Connection:
+    db = sqlite.connect(path)
+    # The file may have come with a clone, and nothing in it is run before `existing` has checked it.
+    db.config(apsw.SQLITE_DBCONFIG_ENABLE_VIEW, 0)
+    db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
+    db.pragma("synchronous", "normal")
+    return db
+
+
+def _maker(path: str) -> str:
+    """The extraction rules, and inodes that no file made elsewhere could know."""
+    return f"{_rules_checksum()} {os.stat(path).st_ino} {os.stat(os.path.dirname(path)).st_ino}"
+
+
+@cache
+def _rules_checksum() -> int:
+    package = os.path.dirname(os.path.dirname(__file__))
+    checksum = 0
+    for rule in _RULES:
+        place = os.path.join(package, rule)
+        names = sorted(os.listdir(place)) if os.path.isdir(place) else [""]
+        for name in names:
+            if name != "__pycache__":
+                with open(os.path.join(place, name) if name else place, "rb", buffering=0) as file:
+                    checksum = zlib.crc32(file.readall(), checksum)
+    return checksum

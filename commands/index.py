@@ -1,0 +1,36 @@
+from collections.abc import Iterator, Sequence
+
+from aidex_cli.code.index import Index
+from aidex_cli.code.status import build, remember_exclusions
+from aidex_cli.core.records import Record
+from aidex_cli.shell.call import Call
+
+from ._options import Paths
+
+
+def index(
+    call: Call,
+    file: Paths = (),
+    *,
+    rebuild: bool = False,
+    exclude: Sequence[str] = (),
+    include: Sequence[str] = (),
+) -> Iterator[Record]:
+    """Build or update the code index. Lookups do this themselves when they must.
+
+    Ignore files and `.aidexignore` are honoured. `aidex status --skipped` lists the files that were skipped.
+
+    Args:
+        file: Update or drop just these files.
+        rebuild: Start again from nothing.
+        exclude: Leave out what this pattern matches (as in .gitignore; remembered).
+        include: Forget an exclusion (undoes an exclude).
+
+    Example:
+        aidex index --exclude 'docs/generated/'
+        git diff --name-only | aidex index -
+    """
+    code = Index(call.project)
+    if exclude or include:
+        remember_exclusions(call.project, exclude, include)
+    yield build(code, file, rebuild=rebuild)

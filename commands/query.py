@@ -1,0 +1,55 @@
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
+
+from aidex_cli.code.index import open_index
+from aidex_cli.code.kinds import Kind, Role
+from aidex_cli.code.query import Query
+from aidex_cli.code.terms import Mode, Term
+from aidex_cli.core.records import Counted, Record
+from aidex_cli.core.report import warn
+from aidex_cli.shell.call import Call
+from aidex_cli.shell.markers import Piped, Prose, Short
+
+
+def query(
+    call: Call,
+    term: Annotated[Sequence[str], Piped("{name}", "{symbol}"), Prose()],
+    *,
+    mode: Mode = "exact",
+    role: Sequence[Role] = (),
+    kind: Sequence[Kind] = (),
+    file: Sequence[str] = (),
+    ignore_case: Annotated[bool, Short("-i")] = False,
+    no_refresh: bool = False,
+) -> Iterable[Record]:
+    """Find where an identifier is defined, called, imported or referenced; definitions first.
+
+    Names come from the syntax tree, so `log` matches neither `catalog` nor a word in a string.
+
+    Args:
+        term: The name. `Class.method` finds that definition.
+        mode: How a name must match the term.
+        role: Only these roles. Comments are searched only when asked for.
+        kind: Only definitions of these kinds.
+        file: Only in these files or folders (globs; !glob excludes).
+        ignore_case: Match upper and lower case alike.
+        no_refresh: Answer from the index as it is, without checking the disk.
+
+    Example:
+        aidex query OrderService --role def
+        aidex query retry --mode contains --file '*.py' --format text
+    """
+    terms = [Term(text, mode, ignore_case) for text in term]
+    index = open_index(call.project, refresh=not no_refresh)
+    queries = [Query(index, each, role, kind, file) for each in terms]
+
+    def records() -> Iterator[Record]:
+        for each in queries:
+            found = False
+            for record in each:
+                found = True
+                yield record
+            if not found and mode == "exact" and (hint := each.near_names()):
+                warn(hint)
+
+    return Counted(records(), lambda: sum(each.total() for each in queries))

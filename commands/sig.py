@@ -1,0 +1,32 @@
+from collections.abc import Iterator, Sequence
+
+from aidex_cli.code.index import open_index
+from aidex_cli.code.kinds import Kind
+from aidex_cli.code.outline import outline
+from aidex_cli.core.records import Record
+from aidex_cli.shell.call import Call
+
+from ._options import Paths
+
+
+def sig(
+    call: Call,
+    path: Paths = (),
+    *,
+    kind: Sequence[Kind] = (),
+    name: str | None = None,
+    no_refresh: bool = False,
+) -> Iterator[Record]:
+    """List the types, functions and fields of files with their signatures, instead of reading them.
+
+    Args:
+        path: Where to look (files, folders or globs); with none, the whole project.
+        kind: Only these kinds.
+        name: Only names that contain this (substring, any case).
+        no_refresh: Answer from the index as it is, without checking the disk.
+
+    Example:
+        aidex sig shop/orders.py --format text
+        git diff --name-only | aidex sig - --kind class
+    """
+    return outline(open_index(call.project, refresh=not no_refresh), path, kind, name)
