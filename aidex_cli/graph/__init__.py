@@ -1,0 +1,1 @@
+"""The knowledge graph: entities, recall, curation, redaction, packs and ingest."""

@@ -1,0 +1,61 @@
+"""Taking credentials and personal details out of text. What to take is data, in `rules.toml`."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from aidex_cli.core.records import Record
+from aidex_cli.graph.redaction.rules import Form, Rule, rulebook
+
+Level = Literal["standard", "strict"]
+
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+class Redactor:
+    """Redacts strings one at a time and counts what it replaced. A second pass changes nothing."""
+
+    def __init__(self, level: Level | Literal["credentials"], terms: Iterable[str] = ()) -> None:
+        self._book = rulebook(level, tuple(terms), os.path.expanduser("~"))
+        self.counts: Counter[str] = Counter()
+
+    def __call__(self, text: str) -> str:
+        cued = self._book.cued(text)
+        if not cued:
+            return text
+        chinese = not text.isascii() and bool(_CHINESE.search(text))
+        for rule, form in cued:
+            text = self._replace(text, rule, form, rule.placeholder[chinese])
+        return text
+
+    def summary(self) -> list[Record]:
+        """The rules that replaced something, as a pack lists them."""
+        return [
+            {"rule": rule.name, "description": rule.description, "count": self.counts[rule.name]}
+            for rule in self._book.rules
+            if self.counts[rule.name]
+        ]
+
+    def _replace(self, text: str, rule: Rule, form: Form, placeholder: str) -> str:
+        pieces: list[str] = []
+        copied = position = 0
+        while match := form.pattern.search(text, position):
+            start, end = match.span(match.lastgroup or 0)
+            if self._inside_placeholder(text, start) or not form.judge(match):
+                # What was passed over may hold a match of its own, as in `auth: password=...`.
+                position = start if start > match.start() else match.end()
+                continue
+            pieces += text[copied:start], placeholder
+            copied, position = end, match.end()
+            self.counts[rule.name] += 1
+        return "".join(pieces) + text[copied:]
+
+    def _inside_placeholder(self, text: str, position: int) -> bool:
+        opening = text.rfind("<", max(0, position - 20), position + 1)
+        return (
+            opening >= 0
+            and text.startswith(self._book.placeholders, opening)
+            and ">" not in text[opening:position]
+        )

@@ -1,0 +1,104 @@
+"""`rules.toml`, compiled for one level."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import re2
+
+from aidex_cli.graph.redaction import judges, secrets
+
+# Each level has the rules of those before it.
+LEVELS = ("credentials", "standard", "strict")
+
+# A shorter term is removed only as a word: it would be part of too many others.
+_TERM_ANYWHERE = 5
+_CUE_MEMORY = 32 << 20
+
+_JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {**secrets.JUDGES, **judges.JUDGES}
+
+
+class Form:
+    """One way of writing what a rule removes: the pattern's last named group, or else all of it."""
+
+    def __init__(self, source: str, judge: str = "", cue: str = "") -> None:
+        self.source = source
+        self.judge = _JUDGES[judge] if judge else bool
+        self.cue = cue
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source, re.ASCII)
+
+
+class Rule(NamedTuple):
+    name: str
+    description: str
+    # For other text, and for Chinese.
+    placeholder: Sequence[str]
+    forms: list[Form]
+
+
+class Rulebook:
+    """Rules, with one automaton over all their cues: most text is passed after a single scan."""
+
+    def __init__(self, rules: list[Rule], placeholders: tuple[str, ...]) -> None:
+        self.rules = rules
+        self.placeholders = placeholders
+        self._forms = [(rule, form) for rule in rules for form in rule.forms]
+        options = re2.Options()
+        options.max_mem = _CUE_MEMORY
+        self._cues = re2.Set.SearchSet(options)
+        for _, form in self._forms:
+            self._cues.Add(form.cue)
+        self._cues.Compile()
+
+    def cued(self, text: str) -> list[tuple[Rule, Form]]:
+        """The forms that might match, in order."""
+        return [self._forms[index] for index in sorted(self._cues.Match(text.encode(errors="replace")) or ())]
+
+
+@lru_cache(maxsize=8)
+def rulebook(level: str, terms: tuple[str, ...], home: str) -> Rulebook:
+    with open(os.path.join(os.path.dirname(__file__), "rules.toml"), "rb") as file:
+        data = tomllib.load(file)
+    given = {"home-name": _home_name(home, data["shared_accounts"]), "terms": terms}
+    rules = [
+        Rule(row["name"], row["description"], row["placeholder"], list(_forms(row, data["parts"], given)))
+        for row in data["rule"]
+        if LEVELS.index(row["level"]) <= LEVELS.index(level)
+    ]
+    return Rulebook(rules, tuple({each for row in data["rule"] for each in row["placeholder"]}))
+
+
+def _forms(row: dict[str, Any], parts: dict[str, str], given: dict[str, Sequence[str]]) -> Iterator[Form]:
+    def expand(source: str) -> str:
+        return re.sub(r"<<(\w+)>>", lambda part: f"(?:{expand(parts[part[1]])})", source)
+
+    for form in row.get("form", ()):
+        yield Form(expand(form["pattern"]), form.get("judge", ""), expand(form.get("cue", "")))
+    for name in row.get("detectors", ()):
+        module, detector = name.split(".")
+        for pattern in getattr(import_module(f"detect_secrets.plugins.{module}"), detector).denylist:
+            yield Form(rf"\b(?:{pattern.pattern})[\w-]*")
+    if "words" in row:
+        for term in sorted(filter(str.strip, given[row["words"]]), key=len, reverse=True):
+            yield Form(_spellings(term.strip(), row.get("whole", False)))
+
+
+def _spellings(term: str, whole: bool) -> str:
+    """A pattern for a term in any case, however its words are joined."""
+    words = re.split(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", term.strip("_-") or term)
+    pattern = "(?iu:" + r"[\s_-]?".join(map(re.escape, words)) + ")"
+    if (len(term) >= _TERM_ANYWHERE and not whole) or not term.isascii():
+        return pattern
+    return rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])){pattern}(?![a-z])(?!(?<=[A-Z])[A-Z]{{2}})"
+
+
+def _home_name(home: str, shared: list[str]) -> list[str]:
+    name = os.path.basename(home.rstrip("/\\"))
+    return [name] if len(name) >= 3 and name.lower() not in shared else []

@@ -1,0 +1,159 @@
+"""Whether what stands where a credential could stand is one."""
+
+import os
+import re
+from functools import cache
+
+Match = re.Match[str]
+
+# These say where a secret is kept, or that it was left out.
+_REFERENCE = re.compile(
+    r"""
+    \$\{?[A-Z][A-Z_]*\d?\}? | \$\{?[a-z][a-z_]*[a-zA-Z]*\}? | \$env:\w+ | \$[({].* | \#?\{[{\w].* | \{\}
+    | %\w+% | %\(?\w*\)?s | \$\d | \?
+    | <[^<>]*>.* | <[a-z]+ | \[[A-Za-z _-]*\]? | (?:[^\W_]+[-_])*(?:[*•xX.…_-]{3,}|…) | \W+
+    | (?i:(?:your|my|the|some)[-_][a-z_-]+) | [A-Z]+(?:_[A-Z]+\d{0,3})+
+    | (?:~|\.{1,2})?(?:/[a-z_.][\w.-]*){2,}/? | (?:\./|~/)[\w.-]+ | [a-z][\w+]*://.*
+    | (?:arn|vault|env|file):.*
+    """,
+    re.VERBOSE,
+)
+_CODE = re.compile(
+    r"""
+    [A-Za-z_][A-Za-z_.:>-]*\d{0,3}[(\[](?:[A-Za-z_$].*|\d*\W*) | [(\[{](?:[A-Za-z_].*)?
+    | \$?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!? | [\w-]+= | [*&@:]?[a-z_]*_(?:[a-z]{1,4}|hash\w*|value)
+    | (?i:[*&@:]?[a-z_]*(?:password|passwd|secret|token|key|credentials?))[12]?
+    | [A-Z][a-z]+(?:Str|String|Field) | \w+<.* | \\[nrt].*
+    """,
+    re.VERBOSE,
+)
+# Names of algorithms, formats and sizes: they mix letters and digits as passwords do.
+_TECHNICAL = re.compile(
+    r"""(?:
+    (?:sha|md|aes|rsa|hs|rs|es|ps|utf|base|argon|pbkdf|oauth|ed|x|v|u?int|uuidv?|ipv|tls|ssl|hmac|scram|pkcs
+      |ecdsa|secp|p|s|k|ec|fido|saml|ntlmv?|chacha|poly|blake|gcm|cbc|[iuf])(?:[-_#.]?\d{1,5}(?:id|[a-z]\d?)?)?
+      (?:[-_/]|$)
+    | \d+(?:[-.,]\d+)?[-+]?(?:bits?|bytes?|chars?|characters?|digits?|ms|[smhdk]|[kmg]i?b|fa|days?|%)(?:-|$)
+    | (?:en|de)coded$ | hashed$ | based$ | signed$ | encrypted$ | long$
+    ){1,5}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WORDS = re.compile(r"[A-Za-z]+(?:[-_/'’][A-Za-z]+)*[!?*]*")
+_DESCRIBES = re.compile(r"[A-Za-z][a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion|less|ive|ous|ment)")
+# A word that is followed by one of these ends its clause, so it is not the start of a description.
+_CLAUSE_ENDS = re.compile(
+    r"""[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too)\b)""",
+    re.A,
+)
+_SYLLABLES = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouys]|[^aeiounbd][jxz]", re.IGNORECASE)
+
+
+@cache
+def _ordinary() -> frozenset[str]:
+    with open(os.path.join(os.path.dirname(__file__), "ordinary.txt"), encoding="utf-8") as file:
+        return frozenset(word for line in file if not line.startswith("#") for word in line.split())
+
+
+def _value(match: Match) -> str:
+    return match[match.lastgroup or 0]
+
+
+def _stands_in(match: Match) -> bool:
+    value = _value(match)
+    return bool(
+        _REFERENCE.fullmatch(value)
+        or value.lower().strip("*&?!") in _ordinary()
+        or _TECHNICAL.fullmatch(value)
+        or (match.lastgroup in ("bare", "ticked") and _CODE.fullmatch(value))
+    )
+
+
+def literal(match: Match) -> bool:
+    """Where nothing but a credential can stand: anything that is not a reference to one."""
+    return not _REFERENCE.fullmatch(_value(match))
+
+
+def assigned(match: Match) -> bool:
+    """The value of a password field."""
+    value = _value(match)
+    if len(value) < 3 or _stands_in(match):
+        return False
+    if match.lastgroup != "bare":
+        return " " not in value or not _ordinary().issuperset(re.findall(r"\w+", value.lower()))
+    if _WORDS.fullmatch(value) and "=" not in match.string[match.start() : match.start("bare")]:
+        return said(match)
+    return True
+
+
+def said(match: Match) -> bool:
+    """What a sentence says that a password is: `is swordfish`, but not `is hashed` or `is too short`."""
+    value = _value(match)
+    if len(value) < 4 or _stands_in(match):
+        return False
+    if match.lastgroup != "bare" or not _WORDS.fullmatch(value) or _random(value):
+        return True
+    words = re.findall("[a-z]+", value.lower())
+    if _DESCRIBES.fullmatch(value) or _ordinary().issuperset(words):
+        return False
+    return bool(_CLAUSE_ENDS.match(match.string, match.end()))
+
+
+def odd(match: Match) -> bool:
+    """Near the word `password`, with no `is` or `=`: only what is neither a word nor a small number."""
+    value = _value(match)
+    if len(value) < 6 or " " in value or not value.isascii() or _stands_in(match):
+        return False
+    if re.fullmatch(
+        r"[-\d.:/+,]*[-.:/+,][-\d.:/+,]*|[A-Z]+-\d+|#\d+|-*[\w-]+=.*|[\w./-]+\.[a-z]{1,5}\b.*", value
+    ):
+        return False
+    return bool(re.search(r"\d|[A-Za-z][!@#$%^&*]+[A-Za-z]", value)) or (len(value) >= 16 and _random(value))
+
+
+def opaque(match: Match) -> bool:
+    """The value of a field such as `token` or `auth`, which as often holds a name or a size."""
+    value = _value(match)
+    if value.isdigit():
+        return len(value) >= 8
+    if match.re.groupindex.get("key") and re.search(r"(?i)(?:token|auth)\W*$", match["key"]):
+        return len(value) >= 8 and " " not in value and assigned(match) and said(match)
+    return len(value) >= 8 and odd(match) and (len(value) >= 20 or not re.search("[:_/-]", value))
+
+
+def generated(match: Match) -> bool:
+    """Of a key's or token's length, and not made of words."""
+    value = _value(match)
+    return not _REFERENCE.fullmatch(value) and _random(value)
+
+
+def prefixed(match: Match) -> bool:
+    """After a vendor's prefix: anything but words, as in `pk_orders_customer_id` or `sk-your-key-here`."""
+    words = re.split("[-_.]", match[0])[1:] or [match[0]]
+    spoken = (re.fullmatch(r"[A-Za-z]{0,14}\d{0,4}|[xX]+", word) and not _random(word) for word in words)
+    return not all(spoken) and (_random(match[0]) or bool(re.search(r"\d|[A-Za-z]{20}", match[0])))
+
+
+def unlabelled(match: Match) -> bool:
+    """A random string with nothing around it that says what it is. Digests and images are not secrets."""
+    value = _value(match)
+    before = match.string[max(0, match.start() - 12) : match.start()]
+    if re.match(r"sha\d+-", value) or before.lower().endswith(("base64,", "sha256:", "h1:")):
+        return False
+    mixed = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]"))
+    return mixed and _random(re.sub(r"\b[0-9a-f]{7,}\b|\d{4,}|[-_/]", " ", value), least=20)
+
+
+def _random(value: str, least: int = 12) -> bool:
+    letters = len(re.sub(r"[\W_]", "", value))
+    spoken = sum(
+        len(run) - 1
+        for run in _SYLLABLES.findall(value)
+        if not _UNSPEAKABLE.search(run) or run.lower() in _ordinary()
+    )
+    return letters >= least and spoken < 0.45 * letters
+
+
+JUDGES = {
+    judge.__name__: judge for judge in (literal, assigned, said, odd, opaque, generated, prefixed, unlabelled)
+}
