@@ -100,6 +100,15 @@ def locked(path: str, *, wait: bool = True) -> Iterator[bool]:
         db.close()
 
 
+def is_locked(path: str) -> bool:
+    """Whether somebody holds `locked(path)`. Askers never see each other, and need no write access."""
+    try:
+        apsw.Connection(path, flags=apsw.SQLITE_OPEN_READONLY).pragma("schema_version")
+    except (apsw.BusyError, apsw.CantOpenError) as error:
+        return isinstance(error, apsw.BusyError)
+    return False
+
+
 def script(name: str) -> str:
     """The text of a `.sql` file, named by its path inside the package."""
     with open(os.path.join(_PACKAGE, name), encoding="utf-8") as file:

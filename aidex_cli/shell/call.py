@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import BinaryIO
@@ -46,6 +46,8 @@ class Call:
         self.paths = paths or ("cwd" if format == "text" else "root")
         self.limit = limit or (PAGE_RECORDS if capped else None)
         self.characters = PAGE_CHARACTERS if capped and limit is None else None
+        # What may happen only once the caller has its records, such as removing them from a queue.
+        self.on_delivery: Callable[[], object] = lambda: None
         self._folder = os.path.expanduser(project) if project else None
         if self._folder and not os.path.isdir(self._folder):
             raise BadInput(f"{project} is not a folder. Give the project's folder.")
@@ -84,6 +86,11 @@ class Call:
         if self.surface != "shell":
             raise BadInput("`-` reads standard input, which only the shell has. Pass the values themselves.")
         return sys.stdin.buffer
+
+    def stdin_chunks(self) -> Iterator[bytes]:
+        """Standard input as it arrives, for a command that must not wait for its end."""
+        descriptor = self.stdin().fileno()
+        return iter(lambda: os.read(descriptor, 1 << 16), b"")
 
     def stdin_text(self) -> str:
         data = self.stdin().read(MAX_STDIN_BYTES + 1)

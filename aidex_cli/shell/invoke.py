@@ -1,6 +1,6 @@
 """Running an action: the one path from any adapter into a command."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Page(NamedTuple):
     records: list[Record]
     lines: list[str]
     more: Record | None
+    # For the server to call, unless its client has given up.
+    on_delivery: Callable[[], object]
 
 
 def find_action(name: str, action: object, surface: Surface) -> Action:
@@ -85,4 +87,4 @@ def answer(action: Action, arguments: Mapping[str, object]) -> Page:
     finish(action, rest)
     left = made - call.offset - len(shown)
     more = ({"more": left} if exact else {"more": left, "at_least": True}) if left > 0 else None
-    return Page([record for record, _ in shown], [line for _, line in shown], more)
+    return Page([record for record, _ in shown], [line for _, line in shown], more, call.on_delivery)

@@ -68,6 +68,7 @@ def _print(action: Action, given: dict[str, object]) -> int:
             if promptly:
                 output.flush()
         output.flush()
+        call.on_delivery()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
     finally:

@@ -66,6 +66,8 @@ def _result(by_tool: Mapping[str, Command], name: str, given: Mapping[str, objec
         action = find_action(by_tool[name].name, arguments.pop("action", None), "mcp")
         with reporting(reporter):
             page = answer(action, arguments)
+        anyio.from_thread.check_cancelled()
+        page.on_delivery()
         content.append(_text([*page.lines, json_line(page.more)] if page.more else page.lines))
         if action.command.image:
             content.extend(_image(record["path"]) for record in page.records)
