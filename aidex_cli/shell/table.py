@@ -74,6 +74,17 @@ COMMANDS = {command.name: command for command in (
     # Transcripts
 
     # Running programs: the hub
+    Command(
+        "log", "live", reads=("query", "status"), streams=("serve", "tail"), limits={"query": 50},
+        only={"tail": TERMINAL, "--allow": TERMINAL, "--detach": TERMINAL, "--quiet": TERMINAL},
+        defaults={"mcp": {"--detach": True}, "viewer": {"--detach": True}},
+        text=("{time} {level:5} {source}: {message} {data}", "{time} {level:5} {source}: {message}"),
+    ),
+    Command(
+        "panel", "live", reads=("list",), bare="list", defaults={"viewer": {"--samples": True}},
+        only={"--decimals": USER, "--auto-min": USER, "--order": USER, "--scale": USER, "--port": USER},
+    ),
+    Command("control", "live", reads=("get",), bare="get"),
 
     # Running programs: screens
 

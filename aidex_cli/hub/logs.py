@@ -1,0 +1,221 @@
+"""Log entries in one SQLite table: in memory and trimmed to a ring, or on disk and pruned by age."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import apsw
+import orjson
+
+from aidex_cli.core import sqlite
+from aidex_cli.core.errors import StoreError, explain
+from aidex_cli.core.memory import private_folder
+from aidex_cli.hub.changes import Changes
+
+# id, time, level, source, message, data as JSON, arrival time.
+Row = tuple[int, float, str, str, str, str | None, float]
+
+_SPELLINGS = {
+    "debug": "debug trace verbose",
+    "info": "info",
+    "warn": "warn warning",
+    "error": "error err fatal critical crit severe panic",
+}
+_LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.split()}
+
+_FORMAT = 1
+_KEPT_SECONDS = 7 * 86400
+_PRUNE_SECONDS = 3600
+# Entries gather this long, or to this number, and go in as one transaction.
+_GATHER_SECONDS = 0.01
+_GATHER_ENTRIES = 5000
+# A search lets senders have their turn after this many entries.
+_STRIDE = 20_000
+_REPLY_CHARACTERS = 4 << 20
+# The year 3000 in epoch milliseconds. A later time is in some other unit.
+_LATEST = 32_503_680_000_000
+_SOURCES_LISTED = 50
+
+
+class Logs:
+    def __init__(self, capacity: int, persist: bool) -> None:
+        self.capacity = capacity
+        self.path = os.path.join(private_folder(), "logs.db") if persist else None
+        self.changes = Changes()
+        # Told of every entry, even one that is overwritten or consumed at once.
+        self.listener: Callable[[Sequence[Row]], object] = lambda rows: None
+        self.overwritten = 0
+        self.overwritten_through = 0
+        self.problem = ""
+        self._pending: list[Row] = []
+        self._db = _open(self.path)
+        self._db.create_scalar_function("casefold", _casefold, 1, deterministic=True)
+        self.last_id: int = self._db.execute("SELECT last_id FROM counter").get
+        self._stored: int = self._db.execute("SELECT count(*) FROM entries").get
+        self._prune_at = 0.0
+        self.flush()
+
+    def __len__(self) -> int:
+        count = self._stored + len(self._pending)
+        return count if self.path else min(count, self.capacity)
+
+    @property
+    def usage(self) -> str:
+        return f"{min(100, int(100 * len(self) / self.capacity + 0.5))}%"
+
+    def add(self, entries: Iterable[Any]) -> range:
+        """Keep those that have a usable message, and give their ids."""
+        pending, now = self._pending, time.time() * 1000
+        idle, first = not pending, self.last_id + 1
+        number = self.last_id
+        for entry in entries:
+            if type(entry) is not dict or (message := entry.get("message")) in ("", None, 0):
+                continue
+            get: Callable[[str], Any] = entry.get
+            level, source, data, at = get("level"), get("source"), get("data"), get("timestamp")
+            number += 1
+            pending.append(
+                (
+                    number,
+                    at if type(at) in (int, float) and 0 <= at < _LATEST else now,
+                    _LEVELS.get(level.strip().lower(), "info") if type(level) is str else "info",
+                    (source if type(source) is str else _json(source)) if source else "unknown",
+                    message if type(message) is str else _json(message),
+                    None if data is None else _json(data),
+                    now,
+                )
+            )
+        self.last_id = number
+        if len(pending) >= _GATHER_ENTRIES:
+            self.flush()
+        elif idle and pending:
+            asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
+        return range(first, number + 1)
+
+    def flush(self) -> None:
+        rows, self._pending = self._pending, []
+        try:
+            if rows:
+                self.listener(rows)
+                self._insert(rows)
+                self.changes.announce()
+            if self.path and time.time() > self._prune_at:
+                self._prune()
+        except apsw.Error as error:  # A full disk must not take the senders' hub down.
+            self.problem = f"Some entries were not kept. {explain(error)}"
+
+    def _insert(self, rows: Sequence[Row]) -> None:
+        with sqlite.transaction(self._db):
+            self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.execute("UPDATE counter SET last_id = ?", (self.last_id,))
+        self._stored += len(rows)
+        if not self.path and (excess := self._stored - self.capacity) > 0:
+            oldest = "SELECT id FROM entries ORDER BY id LIMIT 1 OFFSET ?"
+            self.overwritten_through = self._db.execute(oldest, (excess - 1,)).get
+            self.overwritten += self._delete("id <= ?", self.overwritten_through)
+
+    def _prune(self) -> None:
+        self._prune_at = time.time() + _PRUNE_SECONDS
+        recent = "SELECT id FROM entries WHERE arrived >= ? ORDER BY id LIMIT 1"
+        first = self._db.execute(recent, ((time.time() - _KEPT_SECONDS) * 1000,)).get
+        self._delete("id < ?", first or self.last_id + 1)
+
+    def _delete(self, where: str, *values: Any) -> int:
+        self._db.execute(f"DELETE FROM entries WHERE {where}", values)
+        self._stored -= self._db.changes()
+        return self._db.changes()
+
+    def remove(self, ids: Sequence[int]) -> int:
+        return self._delete("id IN (SELECT value FROM json_each(?))", _json(ids))
+
+    def clear(self) -> int:
+        self.flush()
+        return self._delete("true")
+
+    def close(self) -> None:
+        self.flush()
+        self._db.close()
+
+    async def find(self, wanted: Mapping[str, Any], after: int, through: int, limit: int) -> list[Row]:
+        """Matches with ids in (after, through]: at most `limit`, and fewer if they are very long."""
+        newest = wanted.get("order") != "oldest"
+        where, values = _condition(wanted)
+        select = f"SELECT * FROM entries WHERE {where} ORDER BY id {'DESC' * newest} LIMIT ?"
+        found: list[Row] = []
+        characters = 0
+        for stride in self._strides(after, through)[:: -1 if newest else 1]:
+            for row in self._db.execute(select, (*stride, *values, limit - len(found))):
+                found.append(row)
+                characters += len(row[3]) + len(row[4]) + len(row[5] or "")
+                if len(found) == limit or characters > _REPLY_CHARACTERS:
+                    return found
+            await asyncio.sleep(0)
+        return found
+
+    async def count(self, wanted: Mapping[str, Any], after: int, through: int) -> int:
+        where, values = _condition(wanted)
+        total = 0
+        for stride in self._strides(after, through):
+            total += self._db.execute(f"SELECT count(*) FROM entries WHERE {where}", (*stride, *values)).get
+            await asyncio.sleep(0)
+        return total
+
+    def _strides(self, after: int, through: int) -> list[tuple[int, int]]:
+        self.flush()
+        first = self._db.execute("SELECT min(id) FROM entries").get or through + 1
+        starts = range(max(after, first - 1), min(through, self.last_id), _STRIDE)
+        return [(start, min(start + _STRIDE, through)) for start in starts]
+
+    def tally(self) -> dict[str, Any]:
+        """The level counts and busiest sources of the newest entries: a ring's worth."""
+        self.flush()
+        ring = f"(SELECT level, source FROM entries ORDER BY id DESC LIMIT {self.capacity})"
+        levels = dict(self._db.execute(f"SELECT level, count(*) FROM {ring} GROUP BY 1"))
+        sources = f"SELECT source FROM {ring} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_SOURCES_LISTED}"
+        return {
+            **{level: levels.get(level, 0) for level in _SPELLINGS},
+            "sources": [source for (source,) in self._db.execute(sources)],
+        }
+
+
+def _condition(wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
+    """SQL whose first two parameters are a stride's bounds, and the values of the others."""
+    terms, values = ["id > ? AND id <= ?"], []
+    if wanted.get("since") is not None:
+        terms.append("time >= ?")
+        values.append(wanted["since"] * 1000)
+    for column in ("level", "source"):
+        if wanted.get(column):
+            terms.append(f"{column} IN (SELECT value FROM json_each(?))")
+            values.append(_json(wanted[column]))
+    if text := wanted.get("contains"):
+        fold = "lower" if text.isascii() else "casefold"  # SQLite's own is faster, but knows only ASCII.
+        terms.append(f"(instr({fold}(message), ?) OR instr({fold}(data), ?))")
+        values += [text.casefold()] * 2
+    return " AND ".join(terms), values
+
+
+def _casefold(*values: Any) -> Any:
+    return values[0] and values[0].casefold()
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _open(path: str | None) -> apsw.Connection:
+    if path:
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+    try:
+        db = sqlite.connect(path or ":memory:", create=True)
+        if not db.pragma("schema_version"):
+            with sqlite.transaction(db):
+                db.execute(sqlite.script("hub/logs.sql")).fetchall()
+    except (apsw.CorruptError, apsw.NotADBError):
+        raise StoreError(f"{path} is damaged, and was left as it is. Move it away to start afresh.") from None
+    if db.pragma("user_version") != _FORMAT:
+        raise StoreError(f"{path} is from a newer aidex, and was left as it is. Upgrade, or move it away.")
+    db.pragma("synchronous", "normal")
+    return db

@@ -1,0 +1,116 @@
+"""Sending entries to the hub: one message, or a stream of plain and JSON lines."""
+
+import codecs
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from aidex_cli.core import durations
+from aidex_cli.core.errors import BadInput, StoreError
+from aidex_cli.core.records import Record
+from aidex_cli.core.service import Running
+from aidex_cli.core.text import encoding_of
+from aidex_cli.hub.client import ask
+
+# A longer line becomes several entries, so a stream with no line ends needs no more memory than another.
+MAX_CHARACTERS = 65_536
+_MAX_DEPTH = 100
+_RECORD_FIELDS = {"id", "time", "level", "source", "message", "data"}
+# Colours and cursor movements, which programs print for a terminal.
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# pino and bunyan number their levels.
+_NUMBERED_LEVELS = {10: "debug", 20: "debug", 30: "info", 40: "warn", 50: "error", 60: "error"}
+
+
+def send(hub: Running, batches: Iterable[list[Record]]) -> Record:
+    """How many entries were written, and the id of the last."""
+    count, last = 0, None
+    for entries in filter(None, batches):
+        written = ask(hub, "/aidex/write", entries=entries)
+        count, last = count + written["count"], written["id"] or last
+        if written["problem"]:
+            raise StoreError(written["problem"])
+    return {"id": last, "count": count}
+
+
+def json_or_text(text: str) -> Any:
+    """The value that `text` spells in JSON, or else the text itself."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite, parse_int=_whole)
+        if text.count("{") + text.count("[") <= _MAX_DEPTH or _depth(value) <= _MAX_DEPTH:
+            return value
+    return text
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError(text)
+    return float(text)
+
+
+def _whole(text: str) -> int:
+    if abs(int(text)) >= 2**63:  # The hub would round it.
+        raise ValueError(text)
+    return int(text)
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
+def message(text: str, defaults: Record) -> list[Record]:
+    if not text.strip():
+        raise BadInput("The message is empty. Give some text, or - to read standard input.")
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(f"The message is over {MAX_CHARACTERS:,} characters. Send less, or pipe it to -.")
+    return [{**defaults, "message": text}]
+
+
+def streamed(chunks: Iterable[bytes], defaults: Record) -> Iterator[list[Record]]:
+    """The entries of each chunk's complete lines, as soon as it is read."""
+    rest = ""
+    for text in _decoded(chunks):
+        *lines, rest = (rest + text).replace("\r", "\n").split("\n")
+        whole = len(rest) - len(rest) % MAX_CHARACTERS
+        lines, rest = [*lines, rest[:whole]], rest[whole:]
+        pieces = (
+            line[at : at + MAX_CHARACTERS] for line in lines for at in range(0, len(line), MAX_CHARACTERS)
+        )
+        plain = (_ESCAPES.sub("", piece) if "\x1b" in piece else piece for piece in pieces)
+        yield [{**defaults, **_entry(line)} for line in plain if line.strip()]
+
+
+def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Text that ends in a line feed. The first chunk that is more than ASCII settles the encoding."""
+    decoder = None
+    for chunk in chunks:
+        if decoder is None and (not chunk.isascii() or b"\0" in chunk):
+            decoder = codecs.getincrementaldecoder(encoding_of(chunk) or "utf-8")("replace")
+        yield decoder.decode(chunk) if decoder else chunk.decode()
+    yield (decoder.decode(b"", final=True) if decoder else "") + "\n"
+
+
+def _entry(line: str) -> Record:
+    """A JSON line with a message gives its own fields, and any others become `data`."""
+    fields = json_or_text(line) if line.lstrip().startswith("{") else None
+    key = isinstance(fields, dict) and next((key for key in ("message", "msg") if fields.get(key)), None)
+    if not key or fields is None:
+        return {"message": line}
+    if fields.keys() <= _RECORD_FIELDS and "time" in fields:  # One of ours, which will get a new id.
+        fields.pop("id", None)
+    entry = {"message": fields.pop(key)}
+    entry.update((name, fields.pop(name)) for name in ("level", "source") if fields.get(name))
+    if isinstance(entry.get("level"), int):
+        entry["level"] = _NUMBERED_LEVELS.get(entry["level"])
+    for name in ("time", "timestamp"):
+        with suppress(KeyError, BadInput):
+            entry["timestamp"] = round(durations.past(str(fields[name])) * 1000)
+            del fields[name]
+    if fields:
+        entry["data"] = fields["data"] if fields.keys() == {"data"} else fields
+    return entry

@@ -1,0 +1,1 @@
+"""Screenshots, and the windows that they can be taken of."""
