@@ -13,6 +13,7 @@ Key = int | str
 SHELF_BITS = 20
 SHELF_MASK = (1 << SHELF_BITS) - 1
 
+EXPIRED = "SELECT id FROM passages WHERE until <= unixepoch('subsec')"
 _BY_KEYS = "source = ? AND key IN (SELECT value FROM json_each(?))"
 
 

@@ -47,6 +47,12 @@ def stems(text: str) -> list[str]:
     return _tokens(spaced(text), "porter")
 
 
+def coverage(wanted: Iterable[str], text: str) -> float:
+    """The share of the terms that `text` holds, given that it matched at least one."""
+    needed = set(_tokens(" ".join(wanted), "porter"))
+    return max(len(needed.intersection(stems(text))), 1) / max(len(needed), 1)
+
+
 def phrase(term: str) -> str:
     """A term as FTS5 syntax, in which nothing is an operator."""
     quoted = '"' + term.replace('"', '""') + '"'

@@ -66,6 +66,7 @@ COMMANDS = {command.name: command for command in (
     # Code index: many projects, hooks and watching
 
     # Search
+    Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),
 
     # Memory
 

@@ -1,0 +1,101 @@
+"""The vectors of memory's passages: making those that are missing, and finding the nearest."""
+
+import json
+import math
+import time
+from collections.abc import Collection, Iterable, Mapping
+
+import apsw
+
+from aidex_cli.core import config
+from aidex_cli.core.report import progress
+from aidex_cli.core.sqlite import transaction
+from aidex_cli.search.embeddings import BATCH, Embedder, load_extension
+from aidex_cli.search.passages import EXPIRED, SHELF_MASK
+
+# Names from code are many, and their words say all that there is to say.
+_NEVER_EMBEDDED = ("code_entity",)
+# This many, chosen by their signs alone, are compared exactly.
+_SHORTLIST = 1000
+
+_PENDING = f"""
+    FROM passages WHERE id & {SHELF_MASK} = :shelf AND id >
+        (SELECT coalesce(max(passage), 0) FROM passage_vectors WHERE model = :model AND shelf = :shelf)
+"""
+
+
+def embeddable(db: apsw.Connection, embedder: Embedder, shelves: Mapping[int, tuple[str, str]]) -> list[int]:
+    """The shelves whose text may be given to this model."""
+    return [
+        shelf
+        for shelf, (source, owner) in shelves.items()
+        if source not in _NEVER_EMBEDDED and (not embedder.hosted or _may_upload(db, source, owner))
+    ]
+
+
+def catch_up(
+    db: apsw.Connection, embedder: Embedder, shelves: Iterable[int], seconds: float = math.inf
+) -> int:
+    """Embed pending passages, oldest first on each shelf and the shortest backlog first."""
+    deadline = time.monotonic() + seconds
+    counted = f"SELECT count(*) {_PENDING}"
+    backlog = {shelf: db.execute(counted, {"shelf": shelf, "model": embedder.id}).get for shelf in shelves}
+    load_extension(db)
+    done, total = 0, sum(backlog.values())
+    for shelf in sorted(filter(backlog.get, backlog), key=backlog.__getitem__):
+        while embedded := _embed_next(db, embedder, shelf):
+            done += embedded
+            progress("Embedding memory", min(done, total), total)
+            if time.monotonic() > deadline:
+                return done
+    return done
+
+
+def nearest(
+    db: apsw.Connection, embedder: Embedder, vector: bytes, shelves: Collection[int], limit: int
+) -> dict[int, float]:
+    load_extension(db)
+    shortlist = db.execute(
+        f"SELECT passage FROM passage_vectors WHERE model = ? AND shelf IN ({','.join(map(str, shelves))}) "
+        f"AND +passage NOT IN ({EXPIRED}) "
+        "ORDER BY vec_distance_hamming(vec_bit(signs), vec_quantize_binary(vec_int8(?))) LIMIT ?",
+        (embedder.id, vector, max(_SHORTLIST, limit)),
+    )
+    found = cosines(db, embedder, vector, [id for (id,) in shortlist])
+    return dict(sorted(found.items(), key=lambda item: -item[1])[:limit])
+
+
+def cosines(db: apsw.Connection, embedder: Embedder, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
+    """For those of the passages that have been embedded."""
+    rows = db.execute(
+        "SELECT passage, coalesce(1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)), 0) "
+        "FROM json_each(?) CROSS JOIN passage_vectors ON passage = value AND model = ?",
+        (vector, json.dumps([*ids]), embedder.id),
+    )
+    return dict(rows)
+
+
+def _embed_next(db: apsw.Connection, embedder: Embedder, shelf: int) -> int:
+    place = {"shelf": shelf, "model": embedder.id}
+    rows = list(db.execute(f"SELECT id, title, text {_PENDING} ORDER BY id LIMIT {BATCH}", place))
+    if not rows:
+        return 0
+    vectors = embedder.vectors(
+        [f"{title}: {text}" if title and text else title or text for _, title, text in rows]
+    )
+    with transaction(db):
+        # A passage may have been removed, or embedded by another process, in the meantime.
+        db.executemany(
+            "INSERT OR IGNORE INTO passage_vectors SELECT id, :model, :shelf, "
+            "vec_quantize_binary(vec_int8(:vector)), :vector FROM passages WHERE id = :id",
+            ({**place, "id": row[0], "vector": vector} for row, vector in zip(rows, vectors, strict=True)),
+        )
+    return len(rows)
+
+
+def _may_upload(db: apsw.Connection, source: str, owner: str) -> bool:
+    consents = config.stored("llm.send_transcripts" if source == "transcript" else "llm.send_code")
+    if db.execute("SELECT 1 FROM projects WHERE id = ?", (owner,)).get:
+        return bool(consents.get(owner, consents.get("")))
+    # Any project may feed a namespace, so it takes the user's consent and no project's refusal.
+    return bool(consents.get("")) and all(consents.values())
