@@ -44,11 +44,20 @@ class Leading:
             for node in nodes:
                 (row, column), (start, end) = node.start_point, node.byte_range
                 alone = not source[start - column : start].strip() and (
-                    source[end - 1 : end] == b"\n" or _LINE_END.match(source, end) or not is_comment
+                    source[end - 1 : end] == b"\n"
+                    or _LINE_END.match(source, end)
+                    or (not is_comment and self._ends_line(start, end))
                 )
                 # A docstring documents what precedes it.
                 if alone and not (is_comment and _STRING.match(source, start)):
                     self._by_last_line[last_line(node)] = row + 1, start, end, is_comment
+
+    def _ends_line(self, start: int, end: int) -> bool:
+        """Whether only comments and other attached nodes follow an attached node on its line."""
+        after = self.skip(start)
+        at = bisect_left(self._spans, (after, 0))
+        is_comment = at < len(self._spans) and self._spans[at][0] == after
+        return is_comment or self._source.find(b"\n", end, after) >= 0
 
     def skip(self, start: int) -> int:
         """The first offset from `start` that is not in an attached node."""

@@ -18,11 +18,12 @@ _LONGEST_VALUE_SIGNATURE = 100
 
 # `scope` names what holds members without defining it (an impl block, an extension).
 # `member` is a field that a method sets on its own object.
-_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("scope", *KINDS, "member")}
+# `prototype` is a function, except inside another, where the same text declares a variable.
+_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("scope", *KINDS, "member", "prototype")}
 
 _VISIBILITIES = ("private", "protected", "internal", "public")
 _FLAGS = (*_VISIBILITIES, "static", "async")
-_PARTS = ("body", "owner", "base", "doc")
+_PARTS = ("body", "owner", "base", "doc", "name.end")
 
 # Keywords before a name that mean the same in every language that has them.
 _KEYWORDS = {
@@ -74,6 +75,7 @@ class Definitions:
         self._starts: list[int] = []
         self._flags: defaultdict[int, set[str]] = defaultdict(set)
         self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
+        self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
         self._nest(captures)
         self._assign(captures)
 
@@ -81,24 +83,28 @@ class Definitions:
         """Each definition with the node of its name, outer ones first."""
         values: set[str] = set()
         for extent in self._extents:
-            if parent := extent.parent:
+            if parent := _holding(extent):
                 extent.prefix, extent.holder = parent.prefix, parent.holder
                 extent.type_prefix = parent.type_prefix
+            else:
+                extent.prefix = extent.holder = extent.type_prefix = ""
             if "locals" in extent.parts:
                 extent.holder = "function"
             prefix, holder = extent.prefix, extent.holder
             if owners := extent.parts.get("owner"):
                 prefix, holder = prefix + "".join(self._owner(node) + "." for node in owners), "scope"
-            for _, (node, captured) in sorted(extent.names.items(), key=lambda item: item[0]):
-                name = bare_name(text(self._source, node))
+            first = True
+            for start, (node, captured) in sorted(extent.names.items(), key=lambda item: item[0]):
+                end = extent.parts.get("name.end", (node,))[-1].end_byte
+                name = bare_name(self._source[start:end].decode("utf-8", "replace"))
                 kind = _kind(captured, name, holder)
                 if not name or not kind or (captured == "member" and not extent.type_prefix):
                     continue
                 symbol = (extent.type_prefix if captured == "member" else prefix) + name
                 if kind not in VALUES and kind != "namespace":
                     extent.holder = kind
-                if kind != "namespace":
-                    extent.prefix = symbol + "."
+                if kind != "namespace" and first:
+                    extent.prefix, first = symbol + ".", False
                 if kind in TYPES or kind == "scope":
                     extent.type_prefix = extent.prefix
                 if kind == "scope" or (captured == "member" and symbol in values):
@@ -156,7 +162,10 @@ class Definitions:
 
     def _describe(self, extent: _Extent, node: Node, name: str, symbol: str, kind: str) -> Definition:
         source, parts, name_at = self._source, extent.parts, node.start_byte
-        start = min(self._leading.skip(extent.start), name_at)
+        whole, outer_start = extent.node, extent.start
+        while (wrapper := self._wrappers.get(outer_start)) and wrapper.start_byte < outer_start:
+            whole, outer_start = wrapper, wrapper.start_byte
+        start = min(self._leading.skip(outer_start), name_at)
         bodies = parts.get("body")
         end = (
             next((body.start_byte for body in bodies if body.start_byte > name_at), extent.end)
@@ -164,14 +173,24 @@ class Definitions:
             else extent.end
         )
         longest = _LONGEST_VALUE_SIGNATURE if kind in VALUES else _LONGEST_SIGNATURE
-        signature = self._leading.code(start, min(end, name_at + 8 * longest)).rstrip(" {:;=,")
-        flags = {_KEYWORDS[word] for word in source[start:name_at].split() if word in _KEYWORDS}
+        end = min(end, name_at + 8 * longest)
+        opening, closing = source.find(b"{", start, name_at), source.rfind(b"}", start, name_at)
+        if 0 <= opening < closing and source.find(b"\n", opening, closing) >= 0:  # `struct {...} name`
+            signature = f"{self._leading.code(start, opening)} {{…{self._leading.code(closing, end)}"
+            words = source[start:opening].split() + source[closing:name_at].split()
+        else:
+            signature, words = self._leading.code(start, end), source[start:name_at].split()
+        signature = signature.rstrip(" {:;=,\\")
+        flags = {_KEYWORDS[word] for word in words if word in _KEYWORDS}
         flags.update(self._flags.get(name_at, ()), self._flags.get(~id(extent), ()))
+        outer = _holding(extent)
         visibility = next((each for each in _VISIBILITIES if each in flags), None) if flags else None
-        if visibility is None:
-            labels = [label for label in self._sections.get(extent.parent, ()) if label[0] < start]
+        if visibility is None and kind != "namespace":
+            labels = [label for label in self._sections.get(outer, ()) if label[0] < start]
             visibility = max(labels)[1] if labels else self._visibility
-        start_line, comment = self._leading.above(extent.node.start_point[0] + 1, extent.start)
+        start_line, comment = self._leading.above(whole.start_point[0] + 1, outer_start)
+        if outer and outer.names and outer.names[min(outer.names)][0].start_point[0] == whole.start_point[0]:
+            start_line, comment = whole.start_point[0] + 1, ""  # What stands above is about the outer one.
         doc = text(source, parts["doc"][0]) if "doc" in parts else comment
         return Definition(
             name,
@@ -189,11 +208,24 @@ class Definitions:
         )
 
 
+def _holding(extent: _Extent) -> _Extent | None:
+    """The extent around this one. In `typedef struct a {...} b`, that is not `b`."""
+    parent = extent.parent
+    precedes = parent and parent.names and "body" in extent.parts and extent.end <= min(parent.names)
+    if parent and precedes and any(captured in TYPES for _, captured in extent.names.values()):
+        parent = parent.parent
+    while parent and not parent.names and not parent.parts:
+        parent = parent.parent
+    return parent
+
+
 def _kind(captured: str, name: str, holder: str) -> str | None:
     """What a captured name is, given what holds it. A local variable is nothing."""
     in_type = holder in TYPES or holder == "scope"
     if captured == "member":
         return "field"
+    if captured == "prototype":
+        return "method" if in_type else None if holder in CALLABLES else "function"
     if captured == "function" and in_type:
         return "method"
     if captured in VALUES and holder in CALLABLES:

@@ -1,5 +1,6 @@
 """What a file imports, for resolving names to the files that define them."""
 
+import re
 from bisect import bisect
 
 from aidex_cli.code.extract.syntax import Captures, text
@@ -16,13 +17,19 @@ def imports(source: bytes, captures: Captures) -> list[Import]:
     """
     statements = sorted({node.byte_range for node in captures["import.statement"]})
     grouped: dict[tuple[int, int], list[tuple[int, str, int, str]]] = {}
-    for part in ("module", "name", "alias"):
+    for part in ("module", "name", "alias", "path"):
         for node in {node.start_byte: node for node in captures[f"import.{part}"]}.values():
             at = bisect(statements, (node.start_byte, len(source))) - 1
             if at >= 0 and node.end_byte <= statements[at][1]:
                 spelled = "".join(text(source, node).split()).strip("\"'`<>")
-                piece = node.start_byte, part, node.start_point[0] + 1, spelled
-                grouped.setdefault(statements[at], []).append(piece)
+                start, line = node.start_byte, node.start_point[0] + 1
+                pieces = grouped.setdefault(statements[at], [])
+                if part != "path":
+                    pieces.append((start, part, line, spelled))
+                elif path := re.fullmatch(r"(.+)(?:\.|::)(.+)", spelled):
+                    pieces += [(start, "module", line, path[1]), (start, "name", line, path[2])]
+                else:
+                    pieces.append((start, "module", line, spelled))
     return [row for _, pieces in sorted(grouped.items()) for row in _rows(sorted(pieces))]
 
 

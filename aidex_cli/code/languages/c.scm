@@ -1,0 +1,6 @@
+; grammar: c
+; extensions: c
+; include: c-family
+; visibility: public
+
+(storage_class_specifier "static") @private
