@@ -1,0 +1,3 @@
+; grammar: tsx
+; extensions: tsx
+; include: typescript jsx
