@@ -29,6 +29,7 @@ _PARTS = ("body", "owner", "base", "doc", "name.end")
 _KEYWORDS = {
     **{flag.encode(): flag for flag in _FLAGS},
     b"pub": "public",
+    b"export": "public",
     b"fileprivate": "private",
     b"suspend": "async",
 }
@@ -81,6 +82,16 @@ class Definitions:
 
     def __iter__(self) -> Iterator[tuple[Node, Definition]]:
         """Each definition with the node of its name, outer ones first."""
+        added: defaultdict[str, list[str]] = defaultdict(list)
+        found = list(self._found(added))
+        for node, definition in found:
+            if definition.kind in TYPES and definition.symbol in added:
+                bases = [*filter(None, (definition.bases or "").split(",")), *added[definition.symbol]]
+                definition = definition._replace(bases=",".join(dict.fromkeys(bases)))
+            yield node, definition
+
+    def _found(self, added: defaultdict[str, list[str]]) -> Iterator[tuple[Node, Definition]]:
+        """The same, leaving in `added` the supertypes that a scope gives its type."""
         values: set[str] = set()
         for extent in self._extents:
             if parent := _holding(extent):
@@ -107,6 +118,8 @@ class Definitions:
                     extent.prefix, first = symbol + ".", False
                 if kind in TYPES or kind == "scope":
                     extent.type_prefix = extent.prefix
+                if kind == "scope" and "base" in extent.parts:
+                    added[symbol] += map(self._owner, extent.parts["base"])
                 if kind == "scope" or (captured == "member" and symbol in values):
                     continue
                 values.add(symbol)
@@ -116,6 +129,8 @@ class Definitions:
         nodes = {
             (node.start_byte, -node.end_byte): node for node in (*captures["locals"], *captures["extent"])
         }
+        for node in captures["import.statement"]:  # `x = require(...)` defines nothing.
+            nodes.pop((node.start_byte, -node.end_byte), None)
         local = {node.byte_range for node in captures["locals"]}
         around: _Extent | None = None
         for (start, _), node in sorted(nodes.items(), key=lambda item: item[0]):

@@ -1,5 +1,6 @@
 """Every use of every name in a file."""
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,6 +16,9 @@ _DEF, _CALL, _IMPORT, _REF = map(ROLES.index, ("def", "call", "import", "ref"))
 # Longer ones are data that happens to parse as a name.
 _LONGEST_NAME = 200
 
+# `@name`, `:name` and `name:`.
+_SIGILS = re.compile(r"^(?:@@?|:)(?=\w)|^(\w+[?!]?):$")
+
 
 def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> dict[bytes, list[int]]:
     """The codes of each name. A node has one role: the strongest that any pattern gave it."""
@@ -24,7 +28,8 @@ def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> d
         starts = sorted(nodes)
         for start, end in statements:
             roles.update(dict.fromkeys(starts[bisect(starts, start - 1) : bisect(starts, end - 1)], _IMPORT))
-    for role, found in ((_IMPORT, captures["import"]), (_CALL, captures["call"]), (_DEF, defined)):
+    calls = captures["call"] + (_unbound(source, captures) if captures["call.unbound"] else [])
+    for role, found in ((_IMPORT, captures["import"]), (_CALL, calls), (_REF, captures["call.not"]), (_DEF, defined)):
         for node in found:
             nodes[node.start_byte] = node
             roles[node.start_byte] = role
@@ -43,6 +48,23 @@ def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> d
     return codes
 
 
+def _unbound(source: bytes, captures: Captures) -> list[Node]:
+    """The `@call.unbound` words that nothing before them in their `@bindings` node has bound."""
+    edges = sorted(edge for node in captures["bindings"] for edge in node.byte_range)
+    bound = {node.start_byte for node in captures["bound"]}
+    variables = set()
+    calls = []
+    for node in sorted(captures["call.unbound"], key=lambda node: node.start_byte):
+        start, end = node.byte_range
+        word = bisect(edges, start), source[start:end]
+        if start in bound:
+            variables.add(word)
+        elif word not in variables:
+            calls.append(node)
+    return calls
+
+
 def bare_name(spelled: str) -> str:
-    """A name as a user types it: on one line, without the quotes that its language may put around it."""
-    return " ".join(spelled.strip('"`').split())
+    """A name as a user types it: on one line, without the quotes or sigils that its language puts on it."""
+    name = " ".join(spelled.strip('"`').split())
+    return name if name.isidentifier() else _SIGILS.sub(r"\1", name)

@@ -138,13 +138,11 @@
 (import_statement source: (_) @import.module)
 (import_clause (identifier) @import.default)
 (import_specifier name: (_) @import.name)
-(import_specifier name: "default" @import.name)
 (import_specifier alias: (_) @import.alias)
 (namespace_import (identifier) @import.alias)
 (export_statement source: (_) @import.module) @import.statement
 (export_statement "*" @import.name)
 (export_specifier name: (_) @import.name)
-(export_specifier name: "default" @import.name)
 (export_specifier alias: (_) @import.alias)
 (namespace_export (identifier) @import.alias)
 
@@ -164,10 +162,6 @@
   ]) @import.statement
   (#any-of? @_require "require" "import"))
 ((variable_declarator
-  name: (identifier)
-  value: (member_expression object: (call_expression function: (identifier) @_require) property: (_) @import.name)) @import.statement
-  (#eq? @_require "require"))
-((variable_declarator
   name: (identifier) @import.alias
-  value: (member_expression object: (call_expression function: (identifier) @_require)))
+  value: (member_expression object: (call_expression function: (identifier) @_require) property: (_) @import.name)) @import.statement
   (#eq? @_require "require"))

@@ -23,3 +23,6 @@
 (function_declaration body: (statement_block (expression_statement (assignment_expression
   left: (member_expression object: (this) property: (_) @def.method)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))))
+
+(import_specifier name: "default" @import.name)
+(export_specifier name: "default" @import.name)
