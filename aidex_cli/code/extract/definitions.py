@@ -59,6 +59,8 @@ class _Extent:
         self.node = node
         self.start, self.end = node.byte_range
         self.parent = parent
+        # The `b = ...` of `a = b = ...`, which stands beside `a` and shares its body.
+        self.chained = False
         self.names: dict[int, tuple[Node, str]] = {}
         self.parts: dict[str, list[Node]] = {}
         # What the definitions inside inherit: a dotted prefix, and the kind of thing that they are in.
@@ -132,11 +134,14 @@ class Definitions:
         for node in captures["import.statement"]:  # `x = require(...)` defines nothing.
             nodes.pop((node.start_byte, -node.end_byte), None)
         local = {node.byte_range for node in captures["locals"]}
+        chained = {node.byte_range for node in captures["chained"]}
         around: _Extent | None = None
         for (start, _), node in sorted(nodes.items(), key=lambda item: item[0]):
             while around and around.end <= start:
                 around = around.parent
+            follows = around is not None and around.end == node.end_byte and node.byte_range in chained
             around = _Extent(node, around)
+            around.chained = follows
             if node.byte_range in local:
                 around.parts["locals"] = []
             self._extents.append(around)
@@ -160,6 +165,9 @@ class Definitions:
                 # A body that is one definition, and nothing else, belongs to the one outside it.
                 if extent := self._around(node, strictly=True):
                     extent.parts.setdefault(part, []).append(node)
+                    while part == "body" and extent.chained and extent.parent:
+                        extent = extent.parent
+                        extent.parts.setdefault(part, []).append(node)
         for flag in _FLAGS:
             for node in captures.get(flag, ()):
                 if extent := self._around(node):
@@ -225,6 +233,8 @@ class Definitions:
 
 def _holding(extent: _Extent) -> _Extent | None:
     """The extent around this one. In `typedef struct a {...} b`, that is not `b`."""
+    while extent.chained and extent.parent:
+        extent = extent.parent
     parent = extent.parent
     precedes = parent and parent.names and "body" in extent.parts and extent.end <= min(parent.names)
     if parent and precedes and any(captured in TYPES for _, captured in extent.names.values()):

@@ -23,7 +23,8 @@ def imports(source: bytes, captures: Captures) -> list[Import]:
     """One row for each name taken from a module, or for a module taken whole.
 
     Within an `@import.statement`, a name belongs to the nearest module before it, else the first after it.
-    An alias renames the name or module before it, else the one after it. A statement in another is part of it.
+    An alias renames the name or module before it, else the one after it.
+    A statement inside another is part of it.
     """
     statements: list[tuple[int, int]] = []
     for start, end in sorted((node.start_byte, -node.end_byte) for node in captures["import.statement"]):
@@ -36,7 +37,9 @@ def imports(source: bytes, captures: Captures) -> list[Import]:
             at = bisect(statements, (start, len(source))) - 1
             if at >= 0 and node.end_byte <= statements[at][1]:
                 line = node.start_point[0] + 1
-                grouped[at] += [(start, role, line, said) for role, said in _parts(source, node, part, prefixes)]
+                grouped[at] += [
+                    (start, role, line, said) for role, said in _parts(source, node, part, prefixes)
+                ]
     return [row for at in sorted(grouped) for row in _rows(sorted(grouped[at], key=lambda piece: piece[0]))]
 
 
@@ -65,7 +68,9 @@ def _prefix(source: bytes, name: Node, prefixes: dict[int, Node]) -> str:
     while around:
         if prefix := prefixes.get(around.id):
             separator = _SEPARATOR.match(source, prefix.end_byte)
-            module = _spelled(source, prefix) + (separator[0].decode() + module if separator and module else "")
+            module = _spelled(source, prefix) + (
+                separator[0].decode() + module if separator and module else ""
+            )
         around = around.parent
     return module
 

@@ -29,7 +29,12 @@ def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> d
         for start, end in statements:
             roles.update(dict.fromkeys(starts[bisect(starts, start - 1) : bisect(starts, end - 1)], _IMPORT))
     calls = captures["call"] + (_unbound(source, captures) if captures["call.unbound"] else [])
-    for role, found in ((_IMPORT, captures["import"]), (_CALL, calls), (_REF, captures["call.not"]), (_DEF, defined)):
+    for role, found in (
+        (_IMPORT, captures["import"]),
+        (_CALL, calls),
+        (_REF, captures["call.not"]),
+        (_DEF, defined),
+    ):
         for node in found:
             nodes[node.start_byte] = node
             roles[node.start_byte] = role

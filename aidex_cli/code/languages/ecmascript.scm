@@ -122,6 +122,12 @@
   left: (identifier) @def.function
   right: [(arrow_function "async"? @async body: (_) @body) (function_expression "async"? @async body: (_) @body)]) @extent
 
+(assignment_expression right: (assignment_expression) @chained)
+(variable_declarator value: (assignment_expression) @chained)
+(variable_declarator
+  name: (identifier) @def.function
+  value: (assignment_expression right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))
+
 ; Named expressions that nothing else names.
 (arguments (function_expression name: (_) @def.function body: (_) @body) @extent)
 (parenthesized_expression (function_expression name: (_) @def.function body: (_) @body) @extent)

@@ -60,7 +60,7 @@
 (singleton_method name: (_) @def.method @static) @extent
 (singleton_method name: (_) @public)
 (program (singleton_method object: (constant) @owner))
-(singleton_class) @extent
+(singleton_class "end" @body) @extent
 (singleton_class body: (body_statement (method name: (_) @static)))
 (alias name: [(identifier) (simple_symbol) (operator) (setter)] @def.method) @extent
 ((call !receiver method: (_) @_attribute arguments: (argument_list (simple_symbol) @def.method)) @extent

@@ -57,8 +57,8 @@
   ])
 
 ; Constructor parameters that declare fields.
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @def.member) @extent
-(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @def.member) @extent
+(required_parameter [(accessibility_modifier) "readonly" @public] pattern: (identifier) @def.member) @extent
+(optional_parameter [(accessibility_modifier) "readonly" @public] pattern: (identifier) @def.member) @extent
 
 (variable_declarator
   name: (identifier) @def.function

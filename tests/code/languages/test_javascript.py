@@ -112,14 +112,20 @@ def test_an_arrow_function(javascript):
 
 def test_a_class(javascript):
     orders, listing = javascript["Orders"], javascript["Orders.list"]
-    assert (orders.signature, orders.bases) == ("export default class Orders extends tools.Service", "tools.Service")
+    assert (orders.signature, orders.bases) == (
+        "export default class Orders extends tools.Service",
+        "tools.Service",
+    )
     assert (listing.signature, listing.doc) == ("static async *list()", "Every order.")
     assert (listing.static, listing.asynchronous, listing.visibility) == (True, True, "public")
     assert javascript["Orders.#seen"].visibility == javascript["Orders.#forget"].visibility == "private"
 
 
 def test_an_unnamed_default_export(parse):
-    assert parse("a.mjs", "export default class { run() {} }").kinds == {"default": "class", "default.run": "method"}
+    assert parse("a.mjs", "export default class { run() {} }").kinds == {
+        "default": "class",
+        "default.run": "method",
+    }
     assert parse("a.mjs", "export default () => {}").kinds == {"default": "function"}
 
 
@@ -150,7 +156,9 @@ def test_imports(javascript):
 
 
 def test_rendering_a_component_calls_it(parse):
-    page = parse("page.jsx", "const Page = memo(() => <ui.Card title={name}><div><Row /> words</div></ui.Card>);")
+    page = parse(
+        "page.jsx", "const Page = memo(() => <ui.Card title={name}><div><Row /> words</div></ui.Card>);"
+    )
     assert page.kinds == {"Page": "function"}
     assert "call" in page.roles("Card") and page.roles("Row") == {"call"}
     assert page.roles("div") == page.roles("name") == {"ref"}

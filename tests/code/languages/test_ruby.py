@@ -79,7 +79,12 @@ def test_class_methods(ruby):
 
 def test_visibility(ruby):
     names = ["paid?", "compare", "build", "forget"]
-    assert [ruby[f"{ORDERS}.{name}"].visibility for name in names] == ["public", "protected", "public", "private"]
+    assert [ruby[f"{ORDERS}.{name}"].visibility for name in names] == [
+        "public",
+        "protected",
+        "public",
+        "private",
+    ]
 
 
 def test_a_bare_word_is_a_call_unless_it_is_a_local_variable(ruby):
