@@ -56,7 +56,7 @@ def attach(project: Project, identity: Identity, commit: str | None) -> Identity
         db.execute(
             "INSERT INTO projects (id, name, root_commit, created_at) VALUES (?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET root_commit = coalesce(root_commit, excluded.root_commit)",
-            (identity.project, _name(project), commit, now),
+            (identity.project, project_name(project), commit, now),
         )
         db.execute("UPDATE checkouts SET root = NULL WHERE root = ?", (project.root,))
         db.execute(
@@ -146,7 +146,7 @@ def _store(project: Project, identity: Identity) -> None:
         os.replace(partial, os.path.join(folder, name))
 
 
-def _name(project: Project) -> str:
+def project_name(project: Project) -> str:
     """A linked worktree goes by the name of its main checkout."""
     folders = git_dirs(project.root)
     if folders and os.path.basename(folders[1]) == ".git":

@@ -12,6 +12,7 @@ from aidex_cli.core.errors import StoreError
 MIGRATIONS = (
     "core/projects.sql",
     "search/passages.sql",
+    "graph/schema.sql",
 )  # fmt: skip
 
 

@@ -1,0 +1,163 @@
+"""When two facts about one entity cannot both be true.
+
+A fact is reduced to its wording without negations and values. Two with the same wording conflict if
+exactly one thing differs: the polarity, or one value. "Step 1 takes 5 s" and "Step 2 takes 9 s" do not.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+from aidex_cli.graph.names import folded
+
+# Each turns the meaning round, and leaves what stands to its right.
+_NEGATIONS = {
+    r"\b(?:cannot|can't)\b": "can",
+    r"\bwon't\b": "will",
+    r"n't\b|\b(?:not|never|no longer|no)\b": "",
+    r"\b(?:disabled|turned off)\b": "enabled",
+    r"\b(?:forbidden|prohibited|disallowed)\b": "allowed",
+    r"\boptional\b": "required",
+    r"\b(?:unsupported)\b": "supported",
+    r"\b(?:unsafe)\b": "safe",
+    r"\bwithout\b": "with",
+    r"\bfalse\b": "true",
+    "禁止|严禁": "允许",
+    "不得": "可以",
+    "无需|无须|不必|不用(?!于)": "需要",
+    "没有": "有",
+    "无法": "能",
+    "禁用|停用": "启用",
+    "关闭": "开启",
+    "不再|从不|绝不|不": "",
+}
+
+# Words that two people leave out or swap without meaning anything by it.
+_FILLERS = (
+    r"\b(?:a|an|the|is|are|be|do|does|will|can|may|must|should|shall|always|now|currently|set to|of|any)\b"
+    "|允许|可以|能够|必须|应该|总是|目前|现在|设置为|设为|[能会是为的了]"
+)
+
+# Amounts in these compare across units: 60 s is one minute.
+_UNITS = {
+    "time": {
+        "ms|msecs?|milliseconds?|毫秒": 0.001,
+        "s|secs?|seconds?|秒钟?": 1,
+        "m|mins?|minutes?|分钟": 60,
+        "h|hrs?|hours?|个?小时": 3600,
+        "d|days?|天": 86400,
+        "w|weeks?|周": 604800,
+        "months?|个月": 2592000,
+        "years?": 31536000,
+    },
+    "size": {"b|bytes?|字节": 1, "ki?b": 1 << 10, "mi?b": 1 << 20, "gi?b": 1 << 30, "ti?b": 1 << 40},
+    "share": {"%|percent": 1},
+    "count": {"times|次": 1},
+}
+
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_SPELLED = {
+    **{word: str(number) for number, word in enumerate(_NUMBERS) if number > 1},
+    "once": "1 times", "twice": "2 times", "两": "2",
+    **{digit: str(number) for number, digit in enumerate("一二三四五六七八九十", 1)},
+}
+
+# A bare number is a value after one of these, or before a plural or a measure word. Others are labels.
+_BEFORE_VALUE = (
+    r"(?:\b(?:is|are|be|to|of|at|most|least|than|max|maximum|min|minimum|limit|size|port|version|timeout|exactly"
+    r"|returns?|requires \w+|pinned|default)|[=:<>≤≥$¥€£为是]|最多|最少|至少|上限|下限|端口|版本|超过|返回|默认) ?v?$"
+)
+_AFTER_VALUE = r" ?(?:(?:[a-z]+ )?[a-z]{2,}[^s\W]s\b|[个条张台位件份元倍层人])"
+# "Shard 2 holds..." is about another shard than "Shard 1 holds...", although a word ending in s follows.
+_BEFORE_LABEL = (
+    r"(?:\b(?:step|phase|stage|tier|level|shard|node|worker|rule|case|item|fact|note|option|part|issue|ticket"
+    r"|number|table|queue|region|zone|error|code|status)|[#第]) ?$"
+)
+# Several values can all be true after these.
+_MANY = r"\b(?:supports?|accepts?|also|works (?:on|with)|tested|compatible|includes?|exposes?)\b|支持|兼容|也|还|包括"
+
+_SHORTEST_WORDING = 2
+
+
+class Stance(NamedTuple):
+    wording: str
+    negated: bool
+    values: tuple[object, ...]
+
+
+def topic_of(text: str) -> int:
+    return crc32(stance_of(text).wording.encode())
+
+
+def opponents(texts: Sequence[str]) -> dict[int, tuple[int, str]]:
+    """For each text that another contradicts: that one's index, and `negation` or `value`."""
+    # Each stance is filed once per part, with that part left out. A file with two versions is a conflict.
+    files: defaultdict[tuple[object, ...], list[tuple[int, object]]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        wording, negated, values = stance_of(text)
+        parts = (negated, *values)
+        if len(wording) >= _SHORTEST_WORDING:
+            for at, part in enumerate(parts):
+                files[at, wording, *parts[:at], *parts[at + 1 :]].append((index, part))
+    found: dict[int, tuple[int, str]] = {}
+    for (at, *_), filed in files.items():
+        first, version = filed[0]
+        dissenter = next((index for index, part in filed if part != version), None)
+        if dissenter is not None:
+            for index, part in filed:
+                found.setdefault(
+                    index, (dissenter if part == version else first, "value" if at else "negation")
+                )
+    return found
+
+
+@lru_cache(maxsize=4096)
+def stance_of(text: str) -> Stance:
+    text = folded(text).replace("’", "'")
+    values: list[object] = []
+    if not re.search(_MANY, text):
+        text = _pattern("spelled").sub(lambda match: _SPELLED[match[0]], text)
+        text = _pattern("amount").sub(lambda match: _value(match, values), text)
+    rest = list(_NEGATIONS.values())
+    text, negations = _pattern("negation").subn(lambda match: rest[(match.lastindex or 0) - 1], text)
+    words = re.findall(r"[^\W_]+|[#<>+]", re.sub(_FILLERS, " ", text))
+    # Enough of a stem to equate "retries" with "does not retry", and "caches" with "cache".
+    wording = "".join(re.sub(r"(?<=[a-z]{2})(?:ies|y|es|e|(?<!s)s)$", "", word) for word in words)
+    return Stance(wording, negations % 2 == 1, tuple(values))
+
+
+def _value(match: re.Match[str], values: list[object]) -> str:
+    number, unit = match[1].replace(",", ""), match[2]
+    before, after = match.string[max(0, match.start() - 24) : match.start()], match.string[match.end() :][:40]
+    if unit and number.count(".") < 2 and not before.endswith("第"):
+        kind, size = next(
+            (kind, size)
+            for kind, units in _UNITS.items()
+            for spelling, size in units.items()
+            if re.fullmatch(spelling, unit)
+        )
+        values.append(round(float(number) * size, 6))
+        return f" #{kind} "
+    if not re.search(_BEFORE_LABEL, before) and (
+        re.search(_BEFORE_VALUE, before) or re.match(_AFTER_VALUE, after)
+    ):
+        values.append(number)
+        return " # "
+    return match[0].replace(".", "dot")
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    units = "|".join(spelling for units in _UNITS.values() for spelling in units)
+    english = "|".join(word for word in _SPELLED if word.isascii())
+    chinese = "".join(word for word in _SPELLED if not word.isascii())
+    patterns = {
+        "negation": "|".join(f"({pattern})" for pattern in _NEGATIONS),
+        "spelled": rf"\b(?:{english})\b|(?<![{chinese}第百千])[{chinese}](?=[次个天秒周张条台]|分钟|小时)",
+        "amount": rf"(?<![a-uw-z0-9_./-])([0-9]{{1,15}}(?:,[0-9]{{3}}|\.[0-9]+){{0,5}})"
+        rf"(?:[ -]?({units}))?(?![a-z0-9_])",
+    }
+    return re.compile(patterns[name].replace(r"\b", r"(?a:\b)"))

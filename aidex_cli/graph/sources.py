@@ -1,0 +1,61 @@
+"""Who said things: a write, a pack, a transcript, a note file, a code base."""
+
+import os
+import time
+
+import apsw
+
+# The source of what a user words through `curate`.
+MANUAL = "manual"
+IMPORT = "import:"
+
+
+def fresh(surface: str) -> str:
+    """A name for one `remember` or `relate`."""
+    return f"{surface}:{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}"
+
+
+def register(
+    db: apsw.Connection, namespace: str, name: str, title: str = "", stamp: str | None = None
+) -> int:
+    db.execute("INSERT OR IGNORE INTO namespaces (name) VALUES (?)", (namespace,))
+    [(id,)] = db.execute(
+        """
+        INSERT INTO sources (name, namespace, title, stamp, written_at) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET title = coalesce(nullif(excluded.title, ''), title),
+            stamp = coalesce(excluded.stamp, stamp), written_at = excluded.written_at
+        RETURNING id
+        """,
+        (name, namespace, title, stamp, time.time()),
+    )
+    return int(id)
+
+
+def retire(db: apsw.Connection, namespace: str, name: str) -> int | None:
+    """The row stays, so that an exclusion still holds if the source returns."""
+    rows = db.execute(
+        "UPDATE sources SET written_at = NULL, stamp = NULL "
+        "WHERE name = ? AND namespace = ? AND written_at IS NOT NULL RETURNING id",
+        (name, namespace),
+    )
+    return next((id for (id,) in rows.fetchall()), None)
+
+
+def stamps(db: apsw.Connection, prefix: str) -> dict[tuple[str, str], str | None]:
+    """What each source whose name starts so left to remember its progress by, by namespace and name."""
+    rows = db.execute(
+        "SELECT namespace, name, stamp FROM sources "
+        "WHERE name >= ?1 AND name < ?1 || char(1114111) AND written_at IS NOT NULL",
+        (prefix,),
+    )
+    return {(namespace, name): stamp for namespace, name, stamp in rows}
+
+
+def excluded(db: apsw.Connection) -> set[tuple[str, str]]:
+    return {
+        (namespace, name) for namespace, name in db.execute("SELECT namespace, name FROM excluded_sources")
+    }
+
+
+def is_excluded(db: apsw.Connection, id: int) -> bool:
+    return db.execute("SELECT 1 FROM excluded_sources WHERE id = ?", (id,)).get is not None

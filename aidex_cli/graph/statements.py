@@ -1,0 +1,231 @@
+"""Facts and relations as they stand: their live claims combined, and reviews laid over them."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import apsw
+
+from aidex_cli.core.durations import iso
+from aidex_cli.core.records import Record
+from aidex_cli.graph import conflicts
+from aidex_cli.graph.model import CONFIDENCE, TRUSTED_FROM
+from aidex_cli.graph.names import listed
+from aidex_cli.graph.sources import IMPORT
+
+EXCLUDED = "excluded"
+
+# Older facts are flagged: the code has probably moved on.
+_OLD_DAYS = 90
+# Demoting lowers any confidence above this to a candidate's.
+_CANDIDATE_AT_MOST = 0.6
+_SOURCES_SHOWN = 5
+_STRENGTH = {state: rank for rank, state in enumerate(CONFIDENCE)}
+
+
+class Statement(NamedTuple):
+    id: int
+    namespace: str
+    subject_id: int
+    subject: str
+    # A fact's text, or a relation's label.
+    text: str
+    # 0 and None for a fact.
+    object_id: int
+    object: str | None
+    object_namespace: str | None
+    topic: int | None
+    state: str
+    confidence: float
+    # The one that counts most comes first.
+    sources: list[str]
+    evidence: list[str]
+    quotation: str
+    observed_at: float
+    expires_at: float | None
+    reviewed: bool
+    excluded: bool
+
+    @property
+    def kind(self) -> str:
+        return "relation" if self.object_id else "fact"
+
+    @property
+    def ref(self) -> str:
+        """How records and commands name it."""
+        return f"{self.kind}:{self.id}"
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= time.time()
+
+    @property
+    def believed(self) -> bool:
+        """Whether it passes the trust gate, leaving time aside."""
+        return (
+            self.state in ("verified", "asserted") and self.confidence >= TRUSTED_FROM and not self.excluded
+        )
+
+    @property
+    def trusted(self) -> bool:
+        return self.believed and not self.expired
+
+    @property
+    def hidden(self) -> bool:
+        return self.excluded or self.state == "rejected"
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{self.subject} {self.text} {self.object}" if self.object_id else f"{self.subject}: {self.text}"
+        )
+
+    def record(self, *, full: bool = True) -> Record:
+        """Without `full`, only what a reader needs in order to weigh it."""
+        record: Record = {"type": self.kind, "id": self.ref}
+        if self.object_id:
+            record |= {"from": self.subject, "label": self.text, "to": self.object}
+        else:
+            record |= {"entity": self.subject, "text": self.text}
+        days = max(0, int((time.time() - self.observed_at) // 86400))
+        record |= {
+            "state": self.state,
+            "confidence": self.confidence,
+            "source": self.sources[0],
+            "namespace": self.namespace,
+            "to_namespace": self.object_namespace if self.object_namespace != self.namespace else None,
+            "age_days": days,
+            "old": (days > _OLD_DAYS and not self.object_id) or None,
+            "expires": iso(self.expires_at),
+            "expired": self.expired or None,
+            "excluded": self.excluded or None,
+        }
+        if full:
+            record |= {
+                "other_sources": self.sources[1:_SOURCES_SHOWN],
+                "evidence": self.evidence,
+                "quotation": self.quotation,
+                "observed": iso(self.observed_at),
+            }
+        return record
+
+
+def load(db: apsw.Connection, where: str, *values: Any) -> list[Statement]:
+    """The live statements, oldest first, that meet a condition on `s`, its subject `a` and its object `b`."""
+    rows = db.execute(
+        f"""
+        SELECT s.id, a.namespace, s.subject, a.name, s.text, s.object, b.name, b.namespace, s.topic,
+               c.state, c.confidence, o.name, c.evidence, c.quotation, c.observed_at, c.expires_at,
+               r.verdict, r.reviewed_at
+        FROM statements s
+        CROSS JOIN entities a ON a.id = s.subject
+        LEFT JOIN entities b ON b.id = s.object
+        CROSS JOIN claims c ON c.statement = s.id
+        CROSS JOIN sources o ON o.id = c.source
+        LEFT JOIN reviews r ON r.statement = s.id AND r.removed_by = 0
+        WHERE ({where}) AND a.live AND (s.object = 0 OR b.live)
+          AND c.removed_by = 0 AND c.source NOT IN (SELECT id FROM excluded_sources)
+        ORDER BY s.id
+        """,
+        values,
+    )
+    return [_combined(list(group)) for _, group in groupby(rows, itemgetter(0))]
+
+
+def _combined(rows: list[Any]) -> Statement:
+    """The strongest state and its highest confidence. Expiry is the newest such claim's, a pack's last."""
+    if len(rows) > 1:
+        rows.sort(key=lambda row: (_STRENGTH[row[9]], row[11].startswith(IMPORT), -row[14]))
+    first = rows[0]
+    state, confidence, source, evidence, quotation, observed_at, expires_at, verdict, _ = first[9:]
+    sources, lines = [source], evidence.split("\n") if evidence else []
+    excluded = reviewed = False
+    if len(rows) > 1 or verdict:
+        confidence = max(row[10] for row in rows if row[9] == state)
+        observed_at = max(row[14] for row in rows)
+        sources = list(dict.fromkeys(row[11] for row in rows))
+        lines = list(dict.fromkeys(line for row in rows for line in row[12].split("\n") if line))
+        quotation = next((row[13] for row in rows if row[13]), "")
+        verdicts = {row[16]: row[17] for row in rows if row[16]}
+        excluded = verdicts.pop(EXCLUDED, None) is not None
+        for verdict, reviewed_at in verdicts.items():
+            state, reviewed = verdict, True
+            if verdict == "verified":
+                confidence, observed_at = 1.0, max(observed_at, reviewed_at)
+            elif verdict == "asserted":
+                confidence = max(confidence, CONFIDENCE[verdict])
+            elif verdict == "candidate" and confidence > _CANDIDATE_AT_MOST:
+                confidence = CONFIDENCE[verdict]
+    standing = state, confidence, sources, lines, quotation, observed_at, expires_at, reviewed, excluded
+    return Statement._make(first[:9] + standing)
+
+
+def by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Statement]:
+    return {each.id: each for each in load(db, "s.id IN (SELECT value FROM json_each(?))", listed(ids))}
+
+
+def facts_of(db: apsw.Connection, entities: Iterable[int]) -> list[Statement]:
+    return load(db, "s.subject IN (SELECT value FROM json_each(?)) AND s.object = 0", listed(entities))
+
+
+def around(db: apsw.Connection, entity: int) -> list[Statement]:
+    """An entity's facts, and its relations in both directions."""
+    return load(db, "s.subject = ?1 OR (s.object = ?1 AND s.object > 0)", entity)
+
+
+def in_namespaces(db: apsw.Connection, namespaces: Sequence[str] | None, where: str = "1") -> list[Statement]:
+    if namespaces is None:
+        return load(db, where)
+    return load(db, f"a.namespace IN (SELECT value FROM json_each(?)) AND ({where})", listed(namespaces))
+
+
+def of_source(db: apsw.Connection, source: str) -> list[Statement]:
+    said = "SELECT statement FROM sources JOIN claims ON source = id WHERE name = ? AND removed_by = 0"
+    return load(db, f"s.id IN ({said})", source)
+
+
+class Conflict(NamedTuple):
+    first: Statement
+    second: Statement
+    reason: str
+
+    def record(self) -> Record:
+        return {
+            "type": "conflict",
+            "entity": self.first.subject,
+            "reason": self.reason,
+            "ids": [self.first.ref, self.second.ref],
+            "texts": [self.first.text, self.second.text],
+            "sources": [self.first.sources[0], self.second.sources[0]],
+            "namespace": self.first.namespace,
+        }
+
+
+def conflicts_among(facts: Iterable[Statement]) -> dict[int, Conflict]:
+    """For each trusted fact that another of these contradicts, its conflict with the first that does."""
+    topics: defaultdict[tuple[int, int | None], list[Statement]] = defaultdict(list)
+    for fact in facts:
+        if not fact.object_id and fact.trusted:
+            topics[fact.subject_id, fact.topic].append(fact)
+    found = {}
+    for group in topics.values():
+        if len(group) > 1:
+            for one, (other, reason) in conflicts.opponents([fact.text for fact in group]).items():
+                found[group[one].id] = Conflict(group[min(one, other)], group[max(one, other)], reason)
+    return found
+
+
+def conflicts_of(db: apsw.Connection, facts: Iterable[Statement]) -> dict[int, Conflict]:
+    """The same against everything else that is known of their entities."""
+    rivals = """
+        SELECT rival.id FROM json_each(?) j CROSS JOIN statements rival
+        ON rival.subject = j.value ->> 0 AND rival.topic = j.value ->> 1
+        WHERE EXISTS (
+            SELECT 1 FROM statements WHERE subject = rival.subject AND topic = rival.topic AND id != rival.id
+        )
+    """
+    topics = {(fact.subject_id, fact.topic) for fact in facts if not fact.object_id}
+    return conflicts_among(load(db, f"s.id IN ({rivals})", listed(topics)))
