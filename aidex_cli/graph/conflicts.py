@@ -42,7 +42,7 @@ _FILLERS = (
 )
 
 # Amounts in these compare across units: 60 s is one minute.
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "time": {
         "ms|msecs?|milliseconds?|毫秒": 0.001,
         "s|secs?|seconds?|秒钟?": 1,
@@ -61,14 +61,17 @@ _UNITS = {
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SPELLED = {
     **{word: str(number) for number, word in enumerate(_NUMBERS) if number > 1},
-    "once": "1 times", "twice": "2 times", "两": "2",
+    "once": "1 times",
+    "twice": "2 times",
+    "两": "2",
     **{digit: str(number) for number, digit in enumerate("一二三四五六七八九十", 1)},
 }
 
 # A bare number is a value after one of these, or before a plural or a measure word. Others are labels.
 _BEFORE_VALUE = (
-    r"(?:\b(?:is|are|be|to|of|at|most|least|than|max|maximum|min|minimum|limit|size|port|version|timeout|exactly"
-    r"|returns?|requires \w+|pinned|default)|[=:<>≤≥$¥€£为是]|最多|最少|至少|上限|下限|端口|版本|超过|返回|默认) ?v?$"
+    r"(?:\b(?:is|are|be|to|of|at|most|least|than|max|maximum|min|minimum|limit|size|port|version|timeout"
+    r"|exactly|returns?|requires \w+|pinned|default)|[=:<>≤≥$¥€£为是]"
+    r"|最多|最少|至少|上限|下限|端口|版本|超过|返回|默认) ?v?$"
 )
 _AFTER_VALUE = r" ?(?:(?:[a-z]+ )?[a-z]{2,}[^s\W]s\b|[个条张台位件份元倍层人])"
 # "Shard 2 holds..." is about another shard than "Shard 1 holds...", although a word ending in s follows.
@@ -77,7 +80,10 @@ _BEFORE_LABEL = (
     r"|number|table|queue|region|zone|error|code|status)|[#第]) ?$"
 )
 # Several values can all be true after these.
-_MANY = r"\b(?:supports?|accepts?|also|works (?:on|with)|tested|compatible|includes?|exposes?)\b|支持|兼容|也|还|包括"
+_MANY = (
+    r"\b(?:supports?|accepts?|also|works (?:on|with)|tested|compatible|includes?|exposes?)\b"
+    "|支持|兼容|也|还|包括"
+)
 
 _SHORTEST_WORDING = 2
 
@@ -103,13 +109,13 @@ def opponents(texts: Sequence[str]) -> dict[int, tuple[int, str]]:
             for at, part in enumerate(parts):
                 files[at, wording, *parts[:at], *parts[at + 1 :]].append((index, part))
     found: dict[int, tuple[int, str]] = {}
-    for (at, *_), filed in files.items():
+    for (differing, *_), filed in files.items():
         first, version = filed[0]
         dissenter = next((index for index, part in filed if part != version), None)
         if dissenter is not None:
-            for index, part in filed:
+            for index, own in filed:
                 found.setdefault(
-                    index, (dissenter if part == version else first, "value" if at else "negation")
+                    index, (dissenter if own == version else first, "value" if differing else "negation")
                 )
     return found
 

@@ -5,11 +5,12 @@ from functools import cache
 
 # A fact with one of these states a rule, a reason or a habit, and is kept whatever else it holds.
 _RULE = (
-    r"\b(?:must|mustn't|never|always|should|shouldn't|shall|cannot|can't|don't|do not|only|because|since|so that"
-    r"|in order to|reasons?|due to|caused by|root cause|rules?|conventions?|policy|constraints?|decided|decision"
-    r"|requires?|required|needs? to|forbidden|not allowed|responsible|owns|architecture|by design|avoid|if|when"
-    r"|whenever|unless|until|before|every|each|automatically|triggers?|means|indicates|pinned|workaround|breaks"
-    r"|broke|introduced|regression|e\.g|for example|such as|looks? like|format|pattern)\b"
+    r"\b(?:must|mustn't|never|always|should|shouldn't|shall|cannot|can't|don't|do not|only|because|since"
+    r"|so that|in order to|reasons?|due to|caused by|root cause|rules?|conventions?|policy|constraints?"
+    r"|decided|decision|requires?|required|needs? to|forbidden|not allowed|responsible|owns|architecture"
+    r"|by design|avoid|if|when|whenever|unless|until|before|every|each|automatically|triggers?|means"
+    r"|indicates|pinned|workaround|breaks|broke|introduced|regression|e\.g|for example|such as|looks? like"
+    r"|format|pattern)\b"
     "|约定|约束|必须|不能|不允许|不得|不要|禁止|规则|规范|流程|架构|职责|负责|决策|决定|原因|因为|由于|为了|自动|如果"
     "|需要|应当|每次|只能|只有|才能|才会|否则|导致|表示|说明|例如|格式|时[，,]"
 )
@@ -20,30 +21,39 @@ _GIT = r"\b(?:commit(?:s|ted)?|push(?:ed)?|merged?|cherry-pick(?:ed)?|rebased?|h
 # What a fact is a snapshot of, and the patterns that must all occur in it.
 _SNAPSHOTS = (
     ("an image tag", r"\d\.\d+\.\d+-(?:alpha|beta|stable|rc|dev|snapshot)-[0-9a-f]{6}|@sha256:[0-9a-f]{12}"),
-    ("a build id", r"(?:\b(?:pipeline|build|job|run)(?: id| number)?|流水线|构建号?) ?[#:：]? ?\d{5,}\b(?! [a-z]+[^sa]s\b)"),
+    (
+        "a build id",
+        r"(?:\b(?:pipeline|build|job|run)(?: id| number)?(?: is| was)?|流水线|构建号?)"
+        r" ?[#:：]? ?\d{5,}\b(?! [a-z]+[^sa]s\b)",
+    ),
     ("a build id", r"(?:\b(?:pipeline|build|job|run)|流水线|构建) ?#\d+"),
     ("a commit", _HASH, _GIT),
     (
         "a pod's status",
         r"\bpods?\b",
         r"\b(?:is|are|was|were|status:?(?: is)?|state:?(?: is)?) (?:all |now |currently |still |in )*"
-        r"(?:running|pending|ready|terminating|evicted|crashloopbackoff|imagepullbackoff|oomkilled)\b(?! (?:as|with|on))"
+        r"(?:running|pending|ready|terminating|evicted|crashloopbackoff|imagepullbackoff|oomkilled)\b"
+        r"(?! (?:as|with|on))"
         r"|状态[为是]|运行正常|已就绪|已重启",
     ),
     ("a pod's address", r"\b(?:pod|container) ip\b.{0,30}\d+\.\d+\.\d+\.\d+"),
     (
         "the status of a build or a release",
         r"\b(?:build|pipeline|ci|deploy(?:ment)?|rollout|tests?) (?:has |have |just |all |now )*"
-        r"(?:succeeded|passed|finished|completed|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful)\b"
+        r"(?:succeeded|passed|finished|completed"
+        r"|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful)\b"
         r"|\b(?:current|latest|final) (?:image|commit|build)(?: tag| id)? is \S*\d"
-        r"|\b(?:has been|have been|was|just|successfully) (?:scaled (?:up|down|out|to)|pushed to|merged (?:in)?to|redeployed)\b"
+        r"|\b(?:has been|have been|was|just|successfully) "
+        r"(?:scaled (?:up|down|out|to)|pushed to|merged (?:in)?to|redeployed)\b"
         r"|^(?:scaled (?:up|down|out|to)|pushed to|merged into)\b"
-        "|已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为|构建成功|部署成功|发布成功|流水线已?通过",
+        "|已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为"
+        "|构建成功|部署成功|发布成功|流水线已?通过",
     ),
 )  # fmt: skip
 
 _HEDGE = (
-    r"\b(?:maybe|probably|might|perhaps|possibly|presumably|apparently|seems?|i think|i guess|i believe|not sure)\b"
+    r"\b(?:maybe|probably|might|perhaps|possibly|presumably|apparently|seems?"
+    r"|i think|i guess|i believe|not sure)\b"
     "|(?<![不尽])可能|大概|也许|或许|好像|似乎|应该是|估计是|不确定"
 )
 

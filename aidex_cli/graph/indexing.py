@@ -6,6 +6,7 @@ fact is a passage of its own, unless it is exact: code is found by name, and has
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 import apsw
 
@@ -15,6 +16,8 @@ from aidex_cli.search import passages
 from aidex_cli.search.passages import Passage
 
 FACT, ENTITY = "fact", "entity"
+# Someone's own words, under the key `SOURCE#N`.
+PASSAGE = "passage"
 
 # More names than this would drown a fact's own words.
 _ALIASES_IN_TITLE = 6
@@ -28,14 +31,15 @@ _INDEXED_TITLE = f"""
 
 def update(db: apsw.Connection, entities: Collection[int], changed: Collection[int]) -> None:
     """Call it before anything is collected, while the rows of what has gone can still be read."""
-    facts = dict(
+    facts: dict[int, int] = dict(
         db.execute(
             "SELECT id, subject FROM statements WHERE id IN (SELECT value FROM json_each(?)) AND object = 0",
             (listed(changed),),
-        ).fetchall()
+        )
     )
-    rows = db.execute(
-        f"SELECT id, name, live, ({_INDEXED_TITLE}) FROM entities e WHERE id IN (SELECT value FROM json_each(?))",
+    rows: list[Any] = db.execute(
+        f"SELECT id, name, live, ({_INDEXED_TITLE}) FROM entities e "
+        "WHERE id IN (SELECT value FROM json_each(?))",
         (listed({*entities, *facts.values()}),),
     ).fetchall()
     aliases = names.aliases(db, (row[0] for row in rows))
@@ -44,7 +48,7 @@ def update(db: apsw.Connection, entities: Collection[int], changed: Collection[i
     every_fact = (
         "SELECT id, subject FROM statements WHERE subject IN (SELECT value FROM json_each(?)) AND object = 0"
     )
-    facts.update(db.execute(every_fact, (listed(retitled),)).fetchall())
+    facts.update(db.execute(every_fact, (listed(retitled),)))
 
     shelves = defaultdict(list)
     for fact in statements.by_id(db, facts).values():

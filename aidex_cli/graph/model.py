@@ -13,6 +13,10 @@ TRUSTED_FROM = 0.65
 
 DEFAULT_TYPE = "concept"
 
+# In characters. Anything longer is a document, and belongs in a note.
+MAX_NAME = 500
+MAX_TEXT = 10_000
+
 
 class Entity(NamedTuple):
     name: str

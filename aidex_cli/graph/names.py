@@ -62,8 +62,10 @@ def bearers(
     rows = db.execute(
         """
         SELECT m.key, e.id, e.namespace, e.name, e.exact,
-               CASE WHEN m.removed_by = 0 AND m.source NOT IN (SELECT id FROM excluded_sources) THEN m.role END
-        FROM json_each(:keys) k CROSS JOIN mentions m ON m.key = k.value CROSS JOIN entities e ON e.id = m.entity
+               CASE WHEN e.live AND m.removed_by = 0 AND m.source NOT IN (SELECT id FROM excluded_sources)
+               THEN m.role END
+        FROM json_each(:keys) k CROSS JOIN mentions m ON m.key = k.value
+        CROSS JOIN entities e ON e.id = m.entity
         UNION
         SELECT e.key, e.id, e.namespace, e.name, e.exact, NULL
         FROM json_each(:keys) k CROSS JOIN entities e ON e.key = k.value WHERE NOT e.live

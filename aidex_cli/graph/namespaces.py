@@ -34,6 +34,9 @@ class Reading(NamedTuple):
     def rank(self, namespace: str) -> int:
         return 0 if namespace == self.current else 1 if namespace == GLOBAL else 2
 
+    def covers(self, namespace: str | None) -> bool:
+        return self.names is None or namespace in self.names
+
 
 def current(project: Project, folder: str, *, claim: bool = False) -> str:
     """The nearest marker's namespace, else the project's own. `claim` keeps the latter for this project."""
@@ -79,6 +82,21 @@ def reading(project: Project, folder: str, explicit: Sequence[str] = ()) -> Read
     if names is None:
         return Reading(here, None)
     return Reading(here if here in names else names[0], list(dict.fromkeys((*names, GLOBAL))))
+
+
+def nearby(project: Project, folder: str, explicit: Sequence[str] = ()) -> Reading:
+    """The same, but by default only the current one and `_global_`."""
+    found = reading(project, folder, explicit)
+    if found.names is None and EVERY not in explicit:
+        return Reading(found.current, list(dict.fromkeys((found.current, GLOBAL))))
+    return found
+
+
+def for_changing(project: Project, folder: str, explicit: str | None) -> str:
+    """The one namespace that curation or an export works on. Unlike `for_writing`, it must exist."""
+    if explicit:
+        return existing([checked(explicit)], current(project, folder))[0]
+    return reading(project, folder).current
 
 
 def existing(names: Sequence[str], here: str) -> list[str]:
@@ -165,7 +183,9 @@ def _base_name(project: Project) -> str:
 def _formerly_at(folder: str) -> str | None:
     """The namespace of the innermost checkout that was registered at or above a folder that is gone."""
     db = existing_memory()
-    name: str | None = db and db.execute(
+    if db is None:
+        return None
+    name: str | None = db.execute(
         """
         SELECT name FROM checkouts JOIN namespaces USING (project_id)
         WHERE substr(?1 || ?2, 1, length(root) + 1) = root || ?2 ORDER BY length(root) DESC LIMIT 1

@@ -30,7 +30,7 @@ CREATE TABLE entities (
     exact INTEGER NOT NULL,
     live INTEGER NOT NULL
 );
-CREATE INDEX entities_by_key ON entities (key, namespace);
+CREATE INDEX entities_not_live ON entities (key) WHERE NOT live;
 
 -- A name that a source gave an entity. `role` is one of `names.Role`.
 CREATE TABLE mentions (
@@ -74,6 +74,7 @@ CREATE TABLE claims (
     quotation TEXT NOT NULL,
     observed_at REAL NOT NULL,
     expires_at REAL,
+    wording TEXT,  -- An edit's own spelling of the statement.
     made_by INTEGER NOT NULL DEFAULT 0,
     removed_by INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (statement, source, made_by)
@@ -100,24 +101,30 @@ CREATE TABLE exclusions (
 CREATE VIEW excluded_sources AS
 SELECT id, namespace, name FROM sources WHERE id IN (SELECT source FROM exclusions WHERE removed_by = 0);
 
--- A version of some code that a fact is known to hold for. `symbol` is empty for a whole file or folder.
+-- A version of some code that a fact is known to hold for. `anchor` names the code as it was first pinned,
+-- and is the same for all its versions. The columns from `path` to `landmark` are `fingerprints.Version`.
 CREATE TABLE pins (
     statement INTEGER NOT NULL,
     project_id TEXT NOT NULL,
+    anchor TEXT NOT NULL,
     path TEXT NOT NULL,
     symbol TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
+    digest BLOB,
+    landmark TEXT NOT NULL,
     made_by INTEGER NOT NULL DEFAULT 0,
     removed_by INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX pins_by_statement ON pins (statement);
 CREATE INDEX pins_by_project ON pins (project_id);
 
+-- `namespaces` is a JSON list of those that the change touched or was made from: each can undo it.
 CREATE TABLE curations (
     id INTEGER PRIMARY KEY,
-    namespace TEXT NOT NULL,
+    namespaces TEXT NOT NULL,
     action TEXT NOT NULL,
     summary TEXT NOT NULL,
     made_at REAL NOT NULL,
     undone_at REAL
 );
+CREATE INDEX curations_by_action ON curations (action);

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import apsw
 
-from aidex_cli.graph import indexing
+from aidex_cli.graph import indexing, sources
 from aidex_cli.graph.names import CHOSEN, EXACT, HANDLE, NAME, listed
 
 
@@ -28,8 +28,11 @@ def _name(db: apsw.Connection, entities: Collection[int]) -> None:
         (listed(entities),),
     ).fetchall()
     named = {}
+    emptied = _emptied(db, entities) if sources.any_exclusion(db) else ()
     for entity, group in groupby(rows, itemgetter(0)):
         mentions = list(group)
+        if entity in emptied or all(mention[4] == CHOSEN for mention in mentions):
+            continue
         kind = next((mention[3] for mention in mentions if mention[3]), "")
         exact = any(mention[4] == EXACT for mention in mentions)
         named[entity] = (*mentions[0][1:3], kind, exact and mentions[0][4] != NAME, entity)
@@ -39,6 +42,33 @@ def _name(db: apsw.Connection, entities: Collection[int]) -> None:
         named.values(),
     )
     db.executemany("UPDATE entities SET live = 0 WHERE id = ?", [(id,) for id in entities if id not in named])
+
+
+def _emptied(db: apsw.Connection, entities: Collection[int]) -> set[int]:
+    """Those whose facts are all excluded. They go with their relations, unless one was stated since."""
+    rows = db.execute(
+        """
+        WITH said (entity, excluded_at) AS (
+            SELECT e.id, coalesce(
+                (SELECT reviewed_at FROM reviews
+                 WHERE statement = s.id AND verdict = 'excluded' AND removed_by = 0),
+                (SELECT made_at FROM exclusions JOIN curations ON curations.id = exclusions.made_by
+                 WHERE exclusions.source = c.source AND exclusions.removed_by = 0))
+            FROM json_each(?) j CROSS JOIN entities e ON e.id = j.value AND NOT e.exact
+            CROSS JOIN statements s ON s.subject = e.id AND s.object = 0
+            CROSS JOIN claims c ON c.statement = s.id AND c.removed_by = 0
+        ), emptied (entity, since) AS (
+            SELECT entity, max(excluded_at) FROM said GROUP BY entity HAVING count(excluded_at) = count(*)
+        )
+        SELECT entity FROM emptied WHERE NOT EXISTS (
+            SELECT 1 FROM statements s JOIN claims c ON c.statement = s.id
+            WHERE (s.subject = entity OR s.object = entity) AND s.object > 0 AND c.observed_at > since
+              AND c.removed_by = 0 AND c.source NOT IN (SELECT id FROM excluded_sources)
+        )
+        """,
+        (listed(entities),),
+    )
+    return {id for (id,) in rows}
 
 
 def _collect(db: apsw.Connection, entities: Collection[int], statements: Collection[int]) -> None:

@@ -38,7 +38,7 @@ def retire(db: apsw.Connection, namespace: str, name: str) -> int | None:
         "WHERE name = ? AND namespace = ? AND written_at IS NOT NULL RETURNING id",
         (name, namespace),
     )
-    return next((id for (id,) in rows.fetchall()), None)
+    return next((id for (id,) in list(rows)), None)
 
 
 def stamps(db: apsw.Connection, prefix: str) -> dict[tuple[str, str], str | None]:
@@ -57,5 +57,8 @@ def excluded(db: apsw.Connection) -> set[tuple[str, str]]:
     }
 
 
-def is_excluded(db: apsw.Connection, id: int) -> bool:
-    return db.execute("SELECT 1 FROM excluded_sources WHERE id = ?", (id,)).get is not None
+def any_exclusion(db: apsw.Connection) -> bool:
+    """Whether a source or a fact may be excluded. Most graphs have none, and can skip the work."""
+    return bool(
+        db.execute("SELECT 1 FROM curations WHERE action = 'exclude' AND undone_at IS NULL LIMIT 1").get
+    )

@@ -18,11 +18,25 @@ from aidex_cli.graph.sources import IMPORT
 
 EXCLUDED = "excluded"
 
+# For counting without loading: SQL for a live statement `s` that is not `hidden`.
+VISIBLE = """
+    EXISTS (
+        SELECT 1 FROM claims WHERE statement = s.id AND removed_by = 0
+          AND source NOT IN (SELECT id FROM excluded_sources)
+          AND (state != 'rejected' OR s.id IN (SELECT statement FROM reviews WHERE removed_by = 0))
+    )
+    AND s.id NOT IN (SELECT statement FROM reviews
+                     WHERE removed_by = 0 AND verdict IN ('rejected', 'excluded'))
+    AND s.subject NOT IN (SELECT id FROM entities WHERE NOT live)
+    AND s.object NOT IN (SELECT id FROM entities WHERE NOT live)
+"""
+
 # Older facts are flagged: the code has probably moved on.
 _OLD_DAYS = 90
 # Demoting lowers any confidence above this to a candidate's.
 _CANDIDATE_AT_MOST = 0.6
 _SOURCES_SHOWN = 5
+_BELIEVED = ("verified", "asserted")
 _STRENGTH = {state: rank for rank, state in enumerate(CONFIDENCE)}
 
 
@@ -38,6 +52,8 @@ class Statement(NamedTuple):
     object: str | None
     object_namespace: str | None
     topic: int | None
+    # Whether both ends are code or notes, which are related in bulk.
+    mechanical: bool
     state: str
     confidence: float
     # The one that counts most comes first.
@@ -65,9 +81,7 @@ class Statement(NamedTuple):
     @property
     def believed(self) -> bool:
         """Whether it passes the trust gate, leaving time aside."""
-        return (
-            self.state in ("verified", "asserted") and self.confidence >= TRUSTED_FROM and not self.excluded
-        )
+        return self.state in _BELIEVED and self.confidence >= TRUSTED_FROM and not self.excluded
 
     @property
     def trusted(self) -> bool:
@@ -119,7 +133,7 @@ def load(db: apsw.Connection, where: str, *values: Any) -> list[Statement]:
         f"""
         SELECT s.id, a.namespace, s.subject, a.name, s.text, s.object, b.name, b.namespace, s.topic,
                c.state, c.confidence, o.name, c.evidence, c.quotation, c.observed_at, c.expires_at,
-               r.verdict, r.reviewed_at
+               r.verdict, r.reviewed_at, c.wording, a.exact AND b.exact IS 1
         FROM statements s
         CROSS JOIN entities a ON a.id = s.subject
         LEFT JOIN entities b ON b.id = s.object
@@ -136,15 +150,17 @@ def load(db: apsw.Connection, where: str, *values: Any) -> list[Statement]:
 
 
 def _combined(rows: list[Any]) -> Statement:
-    """The strongest state and its highest confidence. Expiry is the newest such claim's, a pack's last."""
+    """The strongest state and its highest confidence. Expiry is the newest claim's, a pack's last."""
     if len(rows) > 1:
         rows.sort(key=lambda row: (_STRENGTH[row[9]], row[11].startswith(IMPORT), -row[14]))
     first = rows[0]
-    state, confidence, source, evidence, quotation, observed_at, expires_at, verdict, _ = first[9:]
+    state, confidence, source, evidence, quotation, observed_at, expires_at, verdict = first[9:17]
     sources, lines = [source], evidence.split("\n") if evidence else []
     excluded = reviewed = False
     if len(rows) > 1 or verdict:
-        confidence = max(row[10] for row in rows if row[9] == state)
+        peers = [row for row in rows if row[9] == state or row[9] in _BELIEVED]
+        confidence = max(row[10] for row in peers)
+        expires_at = max(peers, key=lambda row: (not row[11].startswith(IMPORT), row[14]))[15]
         observed_at = max(row[14] for row in rows)
         sources = list(dict.fromkeys(row[11] for row in rows))
         lines = list(dict.fromkeys(line for row in rows for line in row[12].split("\n") if line))
@@ -160,7 +176,9 @@ def _combined(rows: list[Any]) -> Statement:
             elif verdict == "candidate" and confidence > _CANDIDATE_AT_MOST:
                 confidence = CONFIDENCE[verdict]
     standing = state, confidence, sources, lines, quotation, observed_at, expires_at, reviewed, excluded
-    return Statement._make(first[:9] + standing)
+    statement = Statement._make((*first[:9], first[19], *standing))
+    wording = next((row[18] for row in rows if row[18]), None)
+    return statement._replace(text=wording) if wording else statement
 
 
 def by_id(db: apsw.Connection, ids: Iterable[int]) -> dict[int, Statement]:
@@ -228,4 +246,4 @@ def conflicts_of(db: apsw.Connection, facts: Iterable[Statement]) -> dict[int, C
         )
     """
     topics = {(fact.subject_id, fact.topic) for fact in facts if not fact.object_id}
-    return conflicts_among(load(db, f"s.id IN ({rivals})", listed(topics)))
+    return conflicts_among(load(db, f"s.id IN ({rivals})", listed(topics))) if topics else {}

@@ -8,11 +8,13 @@ import apsw
 
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import conflicts, sources
+from aidex_cli.graph.indexing import PASSAGE
 from aidex_cli.graph.model import CONFIDENCE, Entity, Fact, Relation, confidence_of
 from aidex_cli.graph.names import folded, key_of, listed
 from aidex_cli.graph.predicates import label_of
 from aidex_cli.graph.resolution import Resolution, Shared, next_id
 from aidex_cli.graph.settling import settle
+from aidex_cli.search import passages
 
 # A claim as it is compared and stored: state, confidence, evidence, quotation, observed_at, expires_at.
 _Claim = tuple[str, float, str, str, float | None, float | None]
@@ -62,7 +64,7 @@ def write(
         relation_ids = [_relate(batch, claims, ids, relation) for relation in relations]
         batch.save()
         changed = _write_claims(db, namespace, source_id, claims, replace)
-        if sources.is_excluded(db, source_id):
+        if sources.any_exclusion(db):
             touched.update(ids.values())
         facts_said = set(fact_ids)
         settle(db, touched, [id for id in changed if id < batch.first_new or id in facts_said])
@@ -75,11 +77,14 @@ def remove(db: apsw.Connection, namespace: str, source: str) -> bool:
         source_id = sources.retire(db, namespace, source)
         if source_id is None:
             return False
-        entities = db.execute(
+        entities: list[Any] = db.execute(
             "DELETE FROM mentions WHERE source = ? RETURNING entity", (source_id,)
         ).fetchall()
-        said = db.execute("DELETE FROM claims WHERE source = ? RETURNING statement", (source_id,)).fetchall()
+        said: list[Any] = db.execute(
+            "DELETE FROM claims WHERE source = ? RETURNING statement", (source_id,)
+        ).fetchall()
         settle(db, {id for (id,) in entities}, {id for (id,) in said})
+        passages.remove_under(db, PASSAGE, f"{source}#")
     return True
 
 
@@ -131,7 +136,7 @@ def _write_entities(
         ((id, namespace, *rest) for id, *rest in resolution.created),
     )
     wanted = resolution.mentions
-    before = db.execute(
+    before: list[Any] = db.execute(
         """
         SELECT m.id, m.entity, m.role, m.name, m.type, m.removed_by = 0 AND e.namespace = ?
         FROM mentions m JOIN entities e ON e.id = m.entity WHERE m.source = ?
@@ -217,13 +222,14 @@ def _write_claims(
             updates.append((*(claim if replace else _combined(stored, claim)), id, source, row[1]))
     db.executemany(
         """
-        UPDATE claims SET state = ?, confidence = ?, evidence = ?, quotation = ?, observed_at = ?, expires_at = ?
+        UPDATE claims
+        SET state = ?, confidence = ?, evidence = ?, quotation = ?, observed_at = ?, expires_at = ?
         WHERE statement = ? AND source = ? AND made_by = ?
         """,
         updates,
     )
     db.executemany(
-        f"INSERT INTO claims VALUES (?, {source}, ?, ?, ?, ?, coalesce(?, {now}), ?, 0, 0)",
+        f"INSERT INTO claims VALUES (?, {source}, ?, ?, ?, ?, coalesce(?, {now}), ?, NULL, 0, 0)",
         ((id, *claim) for id, claim in fresh.items()),
     )
     dropped = _drop_claims(db, namespace, source, unsaid) if replace and unsaid else []
@@ -231,7 +237,7 @@ def _write_claims(
 
 
 def _drop_claims(db: apsw.Connection, namespace: str, source: int, statements: list[int]) -> list[int]:
-    """What curation has retired, or moved out of the source's namespace, is no longer the source's to drop."""
+    """What curation has retired, or moved out of the source's namespace, is not the source's to drop."""
     rows = db.execute(
         """
         DELETE FROM claims

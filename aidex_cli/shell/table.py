@@ -51,6 +51,7 @@ class Command(NamedTuple):
 
 
 _HIT = "{path}:{line}:{text}"
+_FACT = ("{id}  {entity}: {text}  [code {code}]", "{id}  {entity}: {text}")
 
 # fmt: off
 COMMANDS = {command.name: command for command in (
@@ -58,7 +59,7 @@ COMMANDS = {command.name: command for command in (
     Command("index", "code"),
     Command("query", "code", reads=ALL, text=(_HIT,)),
     Command("sig", "code", reads=ALL, text=("{path}:{line}:{signature}",)),
-    Command("show", "code", reads=ALL, text=("{path}:{line}-{end_line}\n{source}",)),
+    Command("show", "code", reads=ALL, text=("{path}:{line}-{end_line}\n{source}", *_FACT)),
     Command("status", "code", reads=ALL),
 
     # Code index: relations and overviews
@@ -71,6 +72,9 @@ COMMANDS = {command.name: command for command in (
     # Memory
 
     # Knowledge graph
+    Command("graph", "graph", reads=("recall", "get", "overview", "namespaces", "sources", "map"),
+            only={"map": USER},
+            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}")),
 
     # Transcripts
 

@@ -1,0 +1,95 @@
+"""What `remember` and `relate` are given, checked whole before anything is written."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from aidex_cli.core import durations
+from aidex_cli.core.errors import BadInput
+from aidex_cli.graph.fields import Fields
+from aidex_cli.graph.model import CONFIDENCE, MAX_NAME, Entity, Fact, Relation
+
+_CLAIM = ("state", "confidence", "evidence", "expires", "observed", "inferred")
+_ENTITY = ("name", "type", "aliases", "facts", "observations", "about", *_CLAIM)
+_FACT = ("text", "about", *_CLAIM)
+_RELATION = ("from", "label", "to", "type", *_CLAIM)
+
+_Claim = tuple[str, float | None, str, str, float | None, float | None]
+
+
+class Entries:
+    """`defaults` are fields that hold for each entry that does not give them itself."""
+
+    def __init__(self, defaults: Mapping[str, object]) -> None:
+        self.entities: list[Entity] = []
+        # Each with the code that it is about.
+        self.facts: list[tuple[Fact, list[str]]] = []
+        self.relations: list[Relation] = []
+        self._defaults = {key: value for key, value in defaults.items() if value or value == 0}
+
+    def add_lines(self, text: str, origin: str) -> None:
+        for number, line in enumerate(text.split("\n"), 1):
+            if not line.strip():
+                continue
+            place = f"Line {number} of {origin}"
+            try:
+                value = json.loads(line)
+            except (ValueError, RecursionError):
+                raise BadInput(
+                    f"{place} is not valid JSON. Send one entity or relation a line. Nothing was stored."
+                ) from None
+            for each in value if isinstance(value, list) else [value]:
+                self.add(each, place)
+
+    def add(self, value: object, origin: str) -> None:
+        fields = Fields(value, origin)
+        is_relation = "name" not in fields and any(key in fields for key in ("from", "label", "to"))
+        fields.only(_RELATION if is_relation else _ENTITY)
+        fields.values = self._defaults | fields.values
+        if is_relation:
+            subject, label, object = (fields.required(key, MAX_NAME) for key in ("from", "label", "to"))
+            self.relations.append(Relation(subject, label, object, *_claim(fields)))
+        else:
+            self._add_entity(fields)
+
+    def _add_entity(self, fields: Fields) -> None:
+        name = fields.required("name", MAX_NAME)
+        aliases = [" ".join(alias.split()) for alias in fields.texts("aliases", MAX_NAME) if alias.strip()]
+        self.entities.append(Entity(name, fields.text("type", MAX_NAME).strip().lower(), aliases))
+        claim, about = _claim(fields), _one_or_more(fields, "about")
+        for key in ("facts", "observations"):
+            for at, each in enumerate(fields.array(key)):
+                if not isinstance(each, dict):
+                    self.facts.append((Fact(name, _fact(fields, f"{key}[{at}]", each), *claim), about))
+                    continue
+                own = fields.inner(f"{key}[{at}]", each)
+                own.only(_FACT)
+                own.values = fields.values | each
+                fact = Fact(name, _fact(own, "text", each.get("text")), *_claim(own))
+                self.facts.append((fact, _one_or_more(own, "about")))
+
+
+def _fact(fields: Fields, key: str, value: object) -> str:
+    return fields.checked(key, value).strip() or fields.refuse(key, "is empty")
+
+
+def _claim(fields: Fields) -> _Claim:
+    state = fields.text("state").strip().lower() or ("candidate" if fields.flag("inferred") else "asserted")
+    if state not in CONFIDENCE:
+        fields.refuse("state", f"must be one of {', '.join(CONFIDENCE)}")
+    evidence = "\n".join(_one_or_more(fields, "evidence"))
+    times = _moment(fields, "observed", durations.past), _moment(fields, "expires", durations.future)
+    return state, fields.number("confidence"), evidence, "", *times
+
+
+def _one_or_more(fields: Fields, key: str) -> list[str]:
+    texts = [fields.text(key)] if isinstance(fields.values.get(key), str) else fields.texts(key)
+    return [text.strip() for text in texts if text.strip()]
+
+
+def _moment(fields: Fields, key: str, read: Callable[[str], float]) -> float | None:
+    value: Any = fields.values.get(key)
+    try:
+        return read(str(value)) if value else None
+    except BadInput as error:
+        fields.refuse(key, f"is wrong: {str(error).rstrip('.')}")

@@ -1,0 +1,49 @@
+"""The entities that a query names in so many words."""
+
+import re
+from collections.abc import Iterator
+
+import apsw
+
+from aidex_cli.graph import names
+from aidex_cli.graph.names import key_of
+from aidex_cli.graph.namespaces import Reading
+from aidex_cli.search.words import FILLER
+
+# A word, with the marks that names of code hold; or one character of a script without spaces.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_PIECE = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:[./:#@-]+[^\W{_UNSPACED}]+)*[+#]*"
+_MOST_PIECES = 64
+_LONGEST_IN_WORDS, _LONGEST_IN_CHARACTERS = 5, 12
+# A label that more entities than this share names none of them.
+_MOST_BEARERS = 5
+
+
+def mentioned(db: apsw.Connection, query: str, reading: Reading) -> dict[int, float]:
+    """Each with a weight up to 1: a longer name says more than one that lies inside it."""
+    whole = query.strip()
+    spans = {key_of(span): span for span in (*_spans(query), whole)}
+    found: dict[int, int] = {}
+    for key, among in names.bearers(db, spans, reading.names).items():
+        # `get` in a sentence is a word, although some function has that name.
+        plain = spans[key] != whole and spans[key].isalpha() and spans[key][1:].islower()
+        live = [each for each in among if each.role is not None]
+        stated = {each.id for each in live if not each.exact}
+        ingested = set() if plain else {each.id for each in live if each.exact}
+        for ids in (stated, ingested):
+            if len(ids) <= _MOST_BEARERS:
+                found |= {id: max(len(key.encode()), found.get(id, 0)) for id in ids}
+    longest = max(found.values(), default=1)
+    return {id: length / longest for id, length in found.items()}
+
+
+def _spans(query: str) -> Iterator[str]:
+    pieces = list(re.finditer(_PIECE, query[:2000]))[:_MOST_PIECES]
+    longest = _LONGEST_IN_WORDS if query.isascii() else _LONGEST_IN_CHARACTERS
+    for at, first in enumerate(pieces):
+        # `OrderService.charge` also names OrderService.
+        yield from (part for part in re.split("[.:#]+", first[0]) if len(part) > 2 and part != first[0])
+        for last in pieces[at : at + longest]:
+            span = query[first.start() : last.end()]
+            if len(span) > 1 and span.lower() not in FILLER:
+                yield span

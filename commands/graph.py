@@ -1,0 +1,249 @@
+"""Remember and recall what the code does not show: decisions, constraints, pitfalls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Literal
+
+from aidex_cli.core.errors import BadInput
+from aidex_cli.core.records import Record
+from aidex_cli.graph import namespaces as spaces
+from aidex_cli.graph.model import State
+from aidex_cli.shell.call import Call
+from aidex_cli.shell.markers import Between, Piped, Prose
+
+Text = Annotated[str, Prose()]
+Texts = Annotated[Sequence[str], Prose()]
+Confidence = Annotated[float | None, Between(0, 1)]
+
+
+def remember(
+    call: Call,
+    entity: str,
+    fact: Texts = (),
+    *,
+    type: str = "",
+    alias: Sequence[str] = (),
+    about: Sequence[str] = (),
+    state: State = "asserted",
+    confidence: Confidence = None,
+    evidence: Text = "",
+    expires: str | None = None,
+    namespace: str | None = None,
+) -> Iterator[Record]:
+    """Store facts about an entity, creating it if it is new.
+
+    Snapshots such as build ids and pod status are refused, and the reply says why. With `-`, standard
+    input holds JSON lines: {"name", "type", "aliases", "facts"} or {"from", "label", "to"}. One bad line
+    refuses them all.
+
+    Args:
+        entity: What the facts are about. Case, spaces, hyphens and underscores do not matter.
+        fact: One lasting statement each.
+        type: The kind of entity (decision, constraint, service...).
+        alias: Its other names, in any language.
+        about: Pin the facts to this code (SYMBOL or PATH), so that they are flagged when it changes.
+        state: How far to trust them. Candidates stay out of recall.
+        confidence: From 0 to 1. Under 0.65 they stay out of recall.
+        evidence: What shows that they are true.
+        expires: When they stop being true, as a duration or a date.
+        namespace: Write here instead of in the project's. `_global_` is read everywhere.
+
+    Example:
+        aidex graph remember OrderService "Amounts are integer cents, never floats" --alias 订单服务
+        aidex graph remember Refunds "Must stay idempotent: the gateway retries" --about Refund.issue
+        aidex graph remember - < knowledge.jsonl
+    """
+    from aidex_cli.graph.entries import Entries
+    from aidex_cli.graph.remember import remembered
+
+    shared = {"state": state, "confidence": confidence, "evidence": evidence, "expires": expires}
+    entries = Entries({**shared, "type": type, "about": list(about)})
+    if entity == "-" or entity.startswith(('{"', '[{"')):
+        if fact or alias:
+            raise BadInput("JSON lines carry their own facts and aliases. Give no others beside them.")
+        entries.add_lines(*((call.stdin_text(), "standard input") if entity == "-" else (entity, "entity")))
+    elif fact or alias or type:
+        entries.add({"name": entity, "aliases": list(alias), "facts": list(fact)}, "The entity")
+    else:
+        raise BadInput(f"Give a fact about {entity[:100]}, an --alias or a --type.")
+    return remembered(call.project, call.folder, namespace, call.surface, entries)
+
+
+def relate(
+    call: Call,
+    from_: str,
+    label: str,
+    to: str,
+    *,
+    state: State = "asserted",
+    confidence: Confidence = None,
+    evidence: Text = "",
+    expires: str | None = None,
+    namespace: str | None = None,
+) -> Iterator[Record]:
+    """Store a directed relation. An entity that is not known yet is created.
+
+    Args:
+        from: The subject: the one that calls, contains or depends.
+        label: The predicate, in English or Chinese (calls, depends on, contains...).
+        to: The object.
+        state: How far to trust it. Recall does not follow a candidate.
+        confidence: From 0 to 1. Under 0.65 recall does not follow it.
+        evidence: What shows that it is true.
+        expires: When it stops being true, as a duration or a date.
+        namespace: Write here instead of in the project's.
+
+    Example:
+        aidex graph relate OrderService calls PaymentService
+    """
+    from aidex_cli.graph.entries import Entries
+    from aidex_cli.graph.remember import remembered
+
+    entries = Entries({"state": state, "confidence": confidence, "evidence": evidence, "expires": expires})
+    entries.add({"from": from_, "label": label, "to": to}, "The relation")
+    return remembered(call.project, call.folder, namespace, call.surface, entries)
+
+
+def recall(
+    call: Call,
+    query: Text,
+    *,
+    mode: Literal["hybrid", "semantic", "exact"] = "hybrid",
+    only: Sequence[Literal["fact", "relation", "passage"]] = (),
+    namespace: Sequence[str] = (),
+) -> Iterable[Record]:
+    """Find the trusted facts that bear on a question, the relations around them, and passages.
+
+    Facts come best first, the current namespace before others. Two that contradict each other come as
+    one `conflict`. `old` marks a fact over 90 days old, and `code` one whose code has changed or gone.
+
+    Args:
+        query: A question, some words or a name.
+        mode: Match by words and meaning, by meaning, or by words. Meaning needs `aidex index --embed`.
+        only: Only these types of record.
+        namespace: Only these and `_global_`. All are read unless a scope is set; `*` overrides that.
+
+    Example:
+        aidex graph recall "why are refunds idempotent"
+        aidex graph recall 订单 --only fact --limit 30
+    """
+    from aidex_cli.graph import recall as graph
+
+    reading = spaces.reading(call.project, call.folder, namespace)
+    return graph.recall(call.project, reading, query, mode, only, None if call.characters else call.needed)
+
+
+def get(
+    call: Call,
+    entity: Annotated[Sequence[str], Piped("{entity}", "{name}"), Prose()],
+    *,
+    hidden: bool = False,
+    namespace: Sequence[str] = (),
+) -> Iterator[Record]:
+    """Print an entity with all its facts and relations, untrusted ones included.
+
+    Args:
+        entity: A name, an alias or an entity's id.
+        hidden: Also what is rejected or excluded.
+        namespace: Only in these and `_global_`.
+
+    Example:
+        aidex graph get order-service
+    """
+    from aidex_cli.graph import browse
+
+    reading = spaces.reading(call.project, call.folder, namespace)
+    for name in entity:
+        yield from browse.get(call.project, reading, name, hidden=hidden)
+
+
+def overview(call: Call, *, namespace: Sequence[str] = ()) -> Iterator[Record]:
+    """Print counts, then the main decisions, constraints and other entities with their first fact.
+
+    Args:
+        namespace: These instead of the current one; `*` for all. `_global_` is always included.
+
+    Example:
+        aidex graph overview --format text
+    """
+    from aidex_cli.graph import browse
+
+    return browse.overview(spaces.nearby(call.project, call.folder, namespace))
+
+
+def namespaces(call: Call) -> Iterator[Record]:
+    """List the namespaces with their sizes, the current one first.
+
+    Example:
+        aidex graph namespaces
+    """
+    from aidex_cli.graph import browse
+
+    return browse.namespaces(spaces.reading(call.project, call.folder))
+
+
+def scope(call: Call, namespace: Sequence[str] = ()) -> Iterator[Record]:
+    """Limit this MCP server's recall to some namespaces, or with none lift the limit.
+
+    No other process is affected. A shell keeps its scope in AIDEX_GRAPH_SCOPE, so there this checks the
+    names and prints the line to run.
+
+    Args:
+        namespace: The namespaces to read. `_global_` is always read as well.
+
+    Example:
+        aidex graph scope shop billing --fields shell --format text
+    """
+    import shlex
+
+    everything = spaces.EVERY in namespace
+    names = [] if everything else spaces.existing(namespace, spaces.current(call.project, call.folder))
+    if call.surface == "shell":
+        line = f"export {spaces.SCOPE_VARIABLE}={shlex.quote(','.join(names))}"
+        yield {"scope": names or [spaces.EVERY], "shell": line}
+    else:
+        spaces.set_scope(names)
+        yield {"scope": names or [spaces.EVERY]}
+
+
+def sources(call: Call, source: str | None = None, *, namespace: Sequence[str] = ()) -> Iterator[Record]:
+    """List who said things, newest first, or print all that one source said.
+
+    Args:
+        source: A source, as a fact's `source` names it.
+        namespace: These instead of the current one; `*` for all.
+
+    Example:
+        aidex graph sources
+    """
+    from aidex_cli.graph import browse
+
+    if source:
+        return browse.of_source(call.project, spaces.reading(call.project, call.folder, namespace), source)
+    return browse.sources(spaces.nearby(call.project, call.folder, namespace))
+
+
+def map_(
+    call: Call,
+    *,
+    around: str | None = None,
+    depth: Annotated[int, Between(1, 6)] = 1,
+    nodes: Annotated[int, Between(1)] = 2000,
+    namespace: Sequence[str] = (),
+) -> Iterator[Record]:
+    """List entities, the best connected first, and then the relations among them.
+
+    Args:
+        around: Only the neighbourhood of this entity.
+        depth: How many relations away its neighbourhood reaches.
+        nodes: At most this many entities.
+        namespace: These instead of the current one; `*` for all.
+
+    Example:
+        aidex graph map --around OrderService --depth 2
+    """
+    from aidex_cli.graph import browse
+
+    return browse.nodes_and_edges(spaces.nearby(call.project, call.folder, namespace), nodes, around, depth)
+
+
+ACTIONS = (remember, relate, recall, get, overview, namespaces, scope, sources, map_)
