@@ -8,12 +8,10 @@ from typing import Any
 from tree_sitter import Node, Parser, Query, QueryCursor
 from tree_sitter_language_pack import get_language
 
+from aidex_cli.code.extract.recovery import BLANKS, repair
 from aidex_cli.code.languages import languages, query_text
 
 Captures = defaultdict[str, list[Node]]
-
-# Every byte but a line feed becomes a space, so that offsets and lines stay true.
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 @cache
@@ -27,19 +25,30 @@ def parsed_part(name: str, source: bytes) -> bytes:
     """`source` with everything that the grammar should not see blanked out."""
     language = languages()[name]
     if language.regions:
-        kept = bytearray(source.translate(_BLANKS))
+        kept = bytearray(source.translate(BLANKS))
         for region in re.finditer(language.regions.encode(), source):
             kept[region.start(1) : region.end(1)] = region[1]
         source = bytes(kept)
     if language.blank:
-        source = re.sub(language.blank.encode(), lambda match: match[0].translate(_BLANKS), source)
+        source = re.sub(language.blank.encode(), lambda match: match[0].translate(BLANKS), source)
     return source
 
 
 def captures_of(name: str, source: bytes) -> Captures:
     """The nodes that each capture name got, in no order. One pass: walking the tree is the cost."""
     parser, query = _compiled(name)
-    return defaultdict(list, QueryCursor(query).captures(parser.parse(parsed_part(name, source)).root_node))
+    source = parsed_part(name, source)
+    tree = parser.parse(source)
+    captures = defaultdict(list, QueryCursor(query).captures(tree.root_node))
+    if tree.root_node.has_error and (repaired := repair(parser, source, tree)):
+        tree, start, end = repaired
+        merged = defaultdict(list, QueryCursor(query).captures(tree.root_node))
+        for capture, nodes in captures.items():  # The lines left out keep what was made of them.
+            merged[capture] += [
+                node for node in nodes if start <= node.start_byte and node.end_byte <= end + 1
+            ]
+        return merged
+    return captures
 
 
 def text(source: bytes, node: Node) -> str:

@@ -101,8 +101,16 @@ def test_imports(python):
     ]
 
 
-def test_a_syntax_error_hides_no_other_definition(parse):
-    broken = parse(
-        "a.py", "def before(): pass\n\ndef broken():\n    x = = 1\n\nclass After:\n    def m(self): pass\n"
+@pytest.mark.parametrize(
+    "line", ["def broken(:", "def broken):", "async def b", "total = add(1,", "x = = 1", "rows = [(1, 2"]
+)
+def test_a_syntax_error_hides_no_other_definition(parse, line):
+    source = (
+        "class Before:\n    def first(self): pass\n\n"
+        f"    {line}\n        return 1\n\n"
+        "    def second(self):\n        return 2\n\n"
+        "class After:\n    def third(self): pass\n"
     )
-    assert {"before", "After", "After.m"} <= set(broken.kinds)
+    broken = parse("a.py", source)
+    assert {"Before.first", "Before.second", "After", "After.third"} <= set(broken.kinds)
+    assert broken["Before.second"].line == 7
