@@ -10,6 +10,7 @@ import apsw
 
 from aidex_cli.code import store
 from aidex_cli.code.stamps import stamps
+from aidex_cli.code.watching.handshake import synchronised
 from aidex_cli.core import config, sqlite
 from aidex_cli.core.errors import AidexError, BadInput, explain
 from aidex_cli.core.identity import identify
@@ -45,18 +46,23 @@ class Index:
 
     def is_current(self, *, sweep: bool = True) -> bool:
         """Whether there is a finished index, and with `sweep` whether the disk still agrees with it."""
+        watched = sweep and synchronised(os.path.dirname(self.path))
         db = store.existing(self.path)
         if db is None:
             return False
         self.db = db
-        if not sweep:
-            return bool(self.rows("SELECT 1 FROM meta WHERE key = 'stamps' AND length(value)"))
-        kept = dict(self.rows("SELECT key, value FROM meta WHERE key IN ('paths', 'stamps', 'excludes')"))
-        return (
-            bool(kept.get("stamps"))
-            and json.loads(kept["excludes"]) == self._setting("index.exclude")
-            and stamps(self.root, kept["paths"].split(b"\0")).tobytes() == kept["stamps"]
+        finished = self.rows(
+            "SELECT value FROM meta WHERE key = 'excludes' "
+            "AND (SELECT length(value) FROM meta WHERE key = 'stamps')"
         )
+        if not finished or not sweep:
+            return bool(finished)
+        if json.loads(finished[0][0]) != self._setting("index.exclude"):
+            return False
+        if watched:
+            return True
+        kept = dict(self.rows("SELECT key, value FROM meta WHERE key IN ('paths', 'stamps')"))
+        return bool(stamps(self.root, kept["paths"].split(b"\0")).tobytes() == kept["stamps"])
 
     def update(
         self,

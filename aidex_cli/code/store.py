@@ -32,9 +32,8 @@ def store_path(project: Project) -> str:
     local = os.path.join(project.root, LOCAL_FOLDER)
     if os.access(local if os.path.isdir(local) else project.root, os.W_OK):
         return os.path.join(local, "code.db")
-    return os.path.join(
-        private_folder("indexes"), f"{project.name}-{zlib.crc32(os.fsencode(project.root)):x}.db"
-    )
+    name = f"{project.name}-{zlib.crc32(os.fsencode(project.root)):x}"
+    return os.path.join(private_folder("indexes", name), "code.db")
 
 
 def existing(path: str) -> apsw.Connection | None:

@@ -1,12 +1,15 @@
 """What a query's term matches, in each mode."""
 
 import re
+from collections.abc import Callable
 from typing import Literal
 
 from aidex_cli.code import places
 from aidex_cli.core.errors import BadInput
 
 Mode = Literal["exact", "starts_with", "contains", "regex"]
+
+_SECONDS_PER_NAME = 1.0
 
 
 class Term:
@@ -19,20 +22,16 @@ class Term:
         self._flags = re.IGNORECASE if ignore_case else 0
         self._verdicts: dict[str, bool] = {}
         escaped = re.escape(text)
-        self._source = {"exact": rf"^{escaped}\Z", "starts_with": f"^{escaped}", "contains": escaped}.get(
-            mode, text
+        plain = {"exact": rf"^{escaped}\Z", "starts_with": f"^{escaped}", "contains": escaped}
+        self._search: Callable[[str], object] = (
+            _bounded_search(text, ignore_case)
+            if mode == "regex"
+            else lambda name: re.search(plain[mode], name, self._flags)
         )
-        if mode == "regex":
-            try:
-                re.compile(text)
-            except (re.error, RecursionError, OverflowError) as error:
-                raise BadInput(
-                    f"{text!r} is not a valid regular expression: {error}. Fix it, or use --mode contains."
-                ) from None
 
     def matches(self, name: str) -> bool:
         if name not in self._verdicts:
-            self._verdicts[name] = re.search(self._source, name, self._flags) is not None
+            self._verdicts[name] = self._search(name) is not None
         return self._verdicts[name]
 
     def files_condition(self) -> tuple[str, tuple[str | bytes, ...]]:
@@ -53,3 +52,22 @@ class Term:
         if self.mode == "regex" or (self.text.isascii() and self.text.replace("_", "a").isalnum()):
             return list(filter(self.matches, re.findall(r"\w+", comment)))
         return re.findall(re.escape(self.text), comment, self._flags)
+
+
+def _bounded_search(pattern: str, ignore_case: bool) -> Callable[[str], object]:
+    import regex
+
+    try:
+        compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise BadInput(
+            f"{pattern!r} is not a valid regular expression: {error}. Fix it, or use --mode contains."
+        ) from None
+
+    def search(name: str) -> object:
+        try:
+            return compiled.search(name, timeout=_SECONDS_PER_NAME)
+        except TimeoutError:
+            raise BadInput(f"{pattern!r} backtracks without end on {name}. Simplify its repeats.") from None
+
+    return search

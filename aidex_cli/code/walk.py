@@ -39,7 +39,11 @@ def list_folders(
     """List the `wanted` folders, and those below them that are not `known` already."""
     on_the_way = {folder for path in wanted for folder in _with_parents(path)}
     pruned = [folder for folder in known if folder not in on_the_way and parent_of(folder) in on_the_way]
-    admitted = set(_admitted(root, excludes, pruned)).union(folder[:-1] for folder in pruned)
+    personal = _personal_rules(root) if git_dirs(root) else None
+    admitted = set(_admitted(root, excludes, pruned, personal))
+    if personal and os.path.isfile(personal):
+        admitted -= _ignored_by(root, personal, admitted)
+    admitted.update(folder[:-1] for folder in pruned)
     listed: dict[str, Folder] = {}
     waiting = [folder for folder in wanted if folder == "./" or folder[:-1] in admitted]
     while waiting:
@@ -85,17 +89,21 @@ def _rebased(pattern: str, prefix: str) -> str:
     return "/" + inside.removeprefix(prefix) if prefix and inside.startswith(prefix) else pattern
 
 
-def _admitted(root: str, excludes: Sequence[str], pruned: Sequence[str]) -> Iterator[str]:
+def _admitted(
+    root: str, excludes: Sequence[str], pruned: Sequence[str], personal: str | None
+) -> Iterator[str]:
+    """`personal` is the user's ignore file if `root` is a repository."""
     import rignore
 
-    in_git = git_dirs(root) is not None
     exact = ("/" + re.sub(r"([][*?{}\\!# ])", r"\\\1", folder) for folder in pruned)
     walker = rignore.walk(
         root,  # type: ignore[arg-type]
         ignore_hidden=False,
         read_ignore_files=False,
         read_parents_ignores=False,
-        require_git=in_git,
+        require_git=personal is not None,
+        read_global_git_ignore=personal is None,
+        additional_ignores=[personal] if personal else [],
         additional_ignore_paths=[IGNORE_FILE],
         overrides=["!" + pattern for pattern in (*_NEVER, *_UNLESS_TRACKED, *excludes, *exact)],
     )
@@ -139,11 +147,31 @@ def _list(root: str, path: str, admitted: set[str]) -> Folder:
 
 
 def _git_rules(checkout: str, common: str) -> list[str]:
-    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    named = os.fsdecode(git(checkout, "config", "--path", "core.excludesFile") or b"").strip()
     return [
         os.path.normpath(os.path.join(common, "info", "exclude")),
+        os.path.join(common, "config"),
         os.path.expanduser("~/.gitconfig"),
-        os.path.join(settings, "git", "config"),
-        os.path.join(checkout, named or os.path.join(settings, "git", "ignore")),
+        _user_git_file("config"),
+        _personal_rules(checkout),
     ]
+
+
+def _user_git_file(name: str) -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
+
+
+def _personal_rules(checkout: str) -> str:
+    named = os.fsdecode(git(checkout, "config", "--path", "core.excludesFile") or b"").strip()
+    return os.path.join(checkout, named or _user_git_file("ignore"))
+
+
+def _ignored_by(root: str, rules: str, paths: Collection[str]) -> set[str]:
+    """What `rules` ignores. rignore would anchor its patterns to the working directory, not to `root`."""
+    asked = b"".join(os.fsencode(f"./{path}\0") for path in paths if path)
+    answer = git(root, "check-ignore", "--no-index", "--verbose", "-z", "--stdin", stdin=asked) or b""
+    fields = os.fsdecode(answer).split("\0")
+    return {
+        path.removeprefix("./")
+        for source, pattern, path in zip(fields[::4], fields[2::4], fields[3::4], strict=False)
+        if os.path.join(root, source) == rules and not pattern.startswith("!")
+    }

@@ -65,6 +65,7 @@ COMMANDS = {command.name: command for command in (
     # Code index: relations and overviews
 
     # Code index: many projects, hooks and watching
+    Command("watch", "code", streams=ALL, only={"": TERMINAL}),
 
     # Search
     Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),

@@ -1,0 +1,65 @@
+"""Files as editors save them."""
+
+import pytest
+
+from tests.driver import write
+
+CHINESE = """\
+# 订单服务不能重复扣款，否则需要人工退款。
+name = '订单'; 数量 = 1
+
+
+class 订单服务:
+    def 扣款(self):
+        return 数量
+"""
+FRENCH = """\
+# Un résumé naïve de la journée, déjà écrit.
+name = 'é'; quantité = 1
+
+
+class Café:
+    def préparé(self):
+        return quantité
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "newline"),
+    [
+        (CHINESE, "utf-8-sig", "\n"),
+        (CHINESE, "utf-8", "\r\n"),
+        (CHINESE, "utf-8", "\r"),
+        (CHINESE, "utf-16", "\r\n"),
+        (FRENCH, "utf-16-be", "\n"),
+        (CHINESE, "gbk", "\r\n"),
+        (FRENCH, "cp1252", "\r\n"),
+    ],
+)
+def test_a_saved_file_reads_like_a_clean_one(aidex, project, text, encoding, newline):
+    def answers():
+        return [
+            aidex(*words).stdout for words in (["sig"], ["query", ".", "--mode", "regex"], ["show", "a.py:6"])
+        ]
+
+    write(project, {"a.py": text})
+    clean = answers()
+    assert aidex("sig").column("line") == [2, 2, 5, 6]
+    write(project, {"a.py": text.replace("\n", newline).encode(encoding)})
+    assert answers() == clean
+
+
+def test_names_are_intact_after_wide_characters(aidex, project):
+    write(project, {"a.py": CHINESE})
+    assert aidex("sig").column("symbol") == ["name", "数量", "订单服务", "订单服务.扣款"]
+    assert aidex("query", "数量").column("line") == [2, 7]
+    assert aidex("query", "订单", "--role", "comment").column("line") == [1]
+
+
+def test_only_line_ends_count_as_lines(aidex, project):
+    write(
+        project,
+        {"a.py": "a = '\u2028\x85'  # \u2029\n\x0c\n" + "# filler\n" * 20 + "def target():\n    pass\n"},
+    )
+    assert aidex("query", "target").record.items() >= {"line": 23, "text": "def target():"}.items()
+    assert aidex("show", "target").record["end_line"] == 24

@@ -1,0 +1,149 @@
+"""Kills, damage, company and parsers that misbehave."""
+
+import os
+import pty
+import random
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from aidex_cli.code import workers
+from aidex_cli.core import config
+from tests.driver import eventually, write
+
+FILES = 900
+
+
+def module(number, prefix="f"):
+    return "".join(f"def {prefix}{number}_{each}(x):\n    return shared(x)\n" for each in range(10))
+
+
+@pytest.fixture
+def many(project):
+    write(project, {f"p{number % 30}/m{number}.py": module(number) for number in range(FILES)})
+
+
+def assert_whole(aidex):
+    assert len(aidex("query", "shared").records) == aidex("status").record["symbols"] == 10 * FILES
+
+
+def children(pid):
+    found = []
+    with suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            found += map(int, (task / "children").read_text().split())
+    return found
+
+
+def parsers(pid):
+    found = []
+    for child in children(pid):
+        with suppress(OSError):
+            found += [child] * (b"aidex_cli.code.extract" in Path(f"/proc/{child}/cmdline").read_bytes())
+    return found
+
+
+def is_running(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    return False
+
+
+def test_a_kill_at_any_moment_leaves_a_usable_index(aidex, many):
+    whole = aidex("index").record["seconds"]
+    chance = random.Random(1)
+    for _ in range(5):
+        with aidex.start("index", "--rebuild") as indexer:
+            time.sleep(chance.uniform(0.1, 1.2) * whole)
+            left = parsers(indexer.pid)
+            indexer.kill()
+        assert_whole(aidex)
+        eventually(lambda left=left: not any(map(is_running, left)))
+
+
+def test_several_at_once_all_get_the_whole_answer(aidex, many):
+    indexers = [aidex.start("index", *["--rebuild"] * (number == 1)) for number in range(3)]
+    lookups = [aidex.start("query", "shared") for _ in range(3)]
+    for lookup in lookups:
+        output, errors = lookup.communicate()
+        assert (output.count(b"\n"), errors) == (10 * FILES, b"")
+    for indexer in indexers:
+        assert (indexer.communicate()[1], indexer.returncode) == (b"", 0)
+    assert_whole(aidex)
+
+
+@pytest.mark.parametrize("damage", ["emptied", "truncated", "overwritten", "holed"])
+def test_a_damaged_index_is_rebuilt(aidex, project, many, damage):
+    aidex("index")
+    store = project / ".aidex/code.db"
+    data = store.read_bytes()
+    half = len(data) // 8192 * 4096
+    store.write_bytes(
+        {
+            "emptied": b"",
+            "truncated": data[:half],
+            "overwritten": b"not a database" * 500,
+            "holed": data[: half // 2] + b"\xff" * half + data[half // 2 + half :],
+        }[damage]
+    )
+    assert_whole(aidex)
+
+
+def test_a_slow_file_alone_is_skipped_and_named(aidex, project):
+    write(
+        project,
+        {"a.py": module(1), "slow.py": "def f(x):\n    return g(x, [1, 2])\n" * 230_000, "z.py": module(2)},
+    )
+    config.put("index.timeout", 1.5)
+    done = aidex("index")
+    assert done.record.items() >= {"files": 2, "skipped": 1}.items()
+    assert done.warnings == ["Skipped slow.py: parser timed out."]
+    assert aidex("status", "--skipped").record == {"path": "slow.py", "reason": "parser timed out"}
+
+
+def test_a_crash_of_the_parser_costs_one_file(project, monkeypatch):
+    write(project, {"a.py": module(1), "b.py": "x = g(1)\n" * 500_000, "c.py": module(3)})
+    answer, answered = workers._Worker.answer, []
+
+    def crash_on_the_second(worker):
+        answered.append(worker)
+        if len(answered) == 2:
+            worker.process.send_signal(signal.SIGSEGV)
+        return answer(worker)
+
+    monkeypatch.setattr(workers._Worker, "answer", crash_on_the_second)
+    results = workers.extract_all(str(project), [(name, "python") for name in ("a.py", "b.py", "c.py")], 300)
+    assert {path: each.skipped for path, each in results} == {
+        "a.py": None,
+        "b.py": "parser crashed",
+        "c.py": None,
+    }
+
+
+def test_deep_nesting_stops_nothing(aidex, project):
+    deep = "def deep():\n    return " + "[\n" * 5000 + "]\n" * 5000
+    write(project, {"deep.py": deep, "a.py": "def plain():\n    pass\n"})
+    assert "plain" in aidex("sig").column("name")
+
+
+def test_lookups_work_when_memory_cannot_be_written(aidex, project, tmp_path):
+    write(project, {"a.py": module(1)})
+    write(tmp_path, {"file": ""})
+    assert len(aidex("sig", env={"AIDEX_HOME": str(tmp_path / "file/home")}).records) == 10
+
+
+def test_progress_shows_only_on_a_terminal(aidex, many):
+    assert aidex("index").stderr == ""
+    ours, theirs = pty.openpty()
+    with aidex.start("index", "--rebuild", stderr=theirs) as indexer:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert indexer.returncode == 0
+    assert b"Indexing" in shown
