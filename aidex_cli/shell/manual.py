@@ -29,10 +29,13 @@ _EXIT_STATUS = "0 on success, 1 when a lookup finds nothing, 2 on an error."
 
 def completions() -> dict[str, str]:
     """Each shell's completion script, by file name."""
-    return {
+    scripts = {
         name: get_completion_script(prog_name="aidex", complete_var=COMPLETE_VARIABLE, shell=shell) + "\n"
         for shell, name in _COMPLETION_FILES.items()
     }
+    # zsh loads the file on the first Tab, which would otherwise only define the function.
+    scripts["_aidex"] += '[[ $funcstack[1] != _aidex ]] || _aidex_completion "$@"\n'
+    return scripts
 
 
 def man_pages() -> dict[str, str]:

@@ -15,7 +15,7 @@ from aidex_cli.shell.table import AREAS, COMMANDS, Command
 
 SUMMARY = "A persistent brain for coding agents. Every command prints JSON lines."
 
-_METAVARS = {str: "TEXT", int: "N", float: "NUMBER"}
+_METAVARS = {str: "TEXT", int: "N", float: "NUMBER", bool: " "}
 
 
 def parse(words: Sequence[str]) -> Parsed | None:
@@ -68,14 +68,15 @@ def application(commands: Iterable[Command]) -> typer.Typer:
 
 
 def metavar(parameter: Parameter) -> str:
-    return "|".join(parameter.choices) or _METAVARS[parameter.type]
+    return parameter.name.upper() if parameter.choices else _METAVARS[parameter.type]
 
 
 def described(parameter: Parameter, doc: Doc) -> str:
-    """A parameter's help, with its default when it has one worth saying."""
+    """A parameter's help, with its choices, and its default when it has one worth saying."""
     default = ",".join(map(str, parameter.default or ())) if parameter.many else parameter.default
     said = f" Default: {default}." if default and parameter.type is not bool else ""
-    return doc.parameters[parameter.name] + said
+    choices = f" {'Any' if parameter.many else 'One'} of: {', '.join(parameter.choices)}."
+    return doc.parameters[parameter.name] + choices * bool(parameter.choices) + said
 
 
 def _print_version(asked: bool) -> None:
@@ -117,14 +118,12 @@ def _declare(parameter: Parameter, doc: Doc) -> inspect.Parameter:
         settings["autocompletion"] = lambda: list(parameter.choices)
     default = ... if parameter.required else None
     if parameter.positional:
-        label = "|".join(parameter.choices) or parameter.label
-        info = typer.Argument(default, metavar=label + "..." * parameter.many, **settings)
+        info = typer.Argument(default, metavar=parameter.label, **settings)
     else:
         flags = parameter.flags
         if parameter.negation:
             flags[0] += "/" + parameter.negation
-        if parameter.type is not bool:
-            settings["metavar"] = metavar(parameter)
+        settings["metavar"] = metavar(parameter)
         if parameter in COMMON:
             settings["rich_help_panel"] = "Common options"
         info = typer.Option(default, *flags, **settings)

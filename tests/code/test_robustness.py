@@ -6,13 +6,12 @@ import random
 import signal
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from aidex_cli.code import workers
 from aidex_cli.core import config
-from tests.driver import eventually, write
+from tests.driver import children, eventually, is_running, write
 
 FILES = 900
 
@@ -30,35 +29,13 @@ def assert_whole(aidex):
     assert len(aidex("query", "shared").records) == aidex("status").record["symbols"] == 10 * FILES
 
 
-def children(pid):
-    found = []
-    with suppress(OSError):
-        for task in Path(f"/proc/{pid}/task").iterdir():
-            found += map(int, (task / "children").read_text().split())
-    return found
-
-
-def parsers(pid):
-    found = []
-    for child in children(pid):
-        with suppress(OSError):
-            found += [child] * (b"aidex_cli.code.extract" in Path(f"/proc/{child}/cmdline").read_bytes())
-    return found
-
-
-def is_running(pid):
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    return False
-
-
 def test_a_kill_at_any_moment_leaves_a_usable_index(aidex, many):
     whole = aidex("index").record["seconds"]
     chance = random.Random(1)
     for _ in range(5):
         with aidex.start("index", "--rebuild") as indexer:
             time.sleep(chance.uniform(0.1, 1.2) * whole)
-            left = parsers(indexer.pid)
+            left = children(indexer.pid)
             indexer.kill()
         assert_whole(aidex)
         eventually(lambda left=left: not any(map(is_running, left)))
