@@ -43,13 +43,26 @@ def comparable(name: str) -> str:
     return re.split(r"\.|::", name)[-1].partition(":")[0] or name
 
 
+def is_real(tag: dict[str, str]) -> bool:
+    """False for what has no name, and for the two things that Ctags often takes for functions."""
+    if tag["name"].startswith(("__anon", "<")):
+        return False
+    if tag["kind"] in ("function", "prototype") and tag["language"] in ("C", "C++", "CUDA"):
+        return not re.fullmatch(
+            r"[A-Z0-9]*_[A-Z0-9_]*|TEST|offsetof|[A-Z_]{4,}_\w*", tag["name"]
+        )  # The use of a macro.
+    if tag["kind"] == "method" and tag["language"] == "Kotlin":
+        return bool(re.search(r"\bfun\b", tag["pattern"]))  # Else the variable of a loop or a lambda.
+    return True
+
+
 def theirs(checkout: Path, paths: list[str]) -> Iterator[Tag]:
-    options = ("--output-format=json", "--fields=NFnK", "--extras=-{anonymous}", "--sort=no", "-f", "-")
-    kinds = ("--kinds-C=+p", "--kinds-C++=+p")
+    options = ("--output-format=json", "--fields=NFnKPl", "--extras=-{anonymous}", "--sort=no", "-f", "-")
+    kinds = ("--kinds-C=+p", "--kinds-C++=+p", "--pattern-length-limit=0")
     listed = "\n".join(paths).encode()
     for line in run("ctags", *options, *kinds, "-L", "-", cwd=checkout, stdin=listed).splitlines():
         tag = json.loads(line)
-        if tag.get("kind") in THEIR_KINDS and "name" in tag and not tag["name"].startswith(("__anon", "<")):
+        if tag.get("kind") in THEIR_KINDS and "name" in tag and is_real(tag):
             yield Tag(tag["path"], tag["line"], tag["name"], tag["kind"])
 
 

@@ -24,7 +24,14 @@ ITS_FILE = f"files.id = symbols.id >> {SYMBOL_BITS}"
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 # What decides the contents of an index, inside the package. An index made by other rules is rebuilt.
-_RULES = ("code/languages", "code/extract", "code/schema.sql", "code/places.py", "code/walk.py")
+_RULES = (
+    "code/languages",
+    "code/extract",
+    "code/preprocessor",
+    "code/schema.sql",
+    "code/places.py",
+    "code/walk.py",
+)
 
 
 def store_path(project: Project) -> str:

@@ -12,18 +12,22 @@ from aidex_cli.code.extract.comments import Leading, first_doc_line
 from aidex_cli.code.extract.occurrences import bare_name
 from aidex_cli.code.extract.syntax import Captures, last_line, text
 from aidex_cli.code.kinds import CALLABLES, KINDS, TYPES, VALUES
+from aidex_cli.code.languages import Language
 
 _LONGEST_SIGNATURE = 300
 _LONGEST_VALUE_SIGNATURE = 100
 
+# `none` overrules the patterns that take a name for a definition.
 # `scope` names what holds members without defining it (an impl block, an extension).
 # `member` is a field that a method sets on its own object.
 # `prototype` is a function, except inside another, where the same text declares a variable.
-_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("scope", *KINDS, "member", "prototype")}
+_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("none", "scope", *KINDS, "member", "prototype")}
+
+_NOT_SPACE = re.compile(rb"\S")
 
 _VISIBILITIES = ("private", "protected", "internal", "public")
 _FLAGS = (*_VISIBILITIES, "static", "async")
-_PARTS = ("body", "owner", "base", "doc", "name.end")
+_PARTS = ("body", "owner", "base", "doc", "name.end", "free")
 
 # Keywords before a name that mean the same in every language that has them.
 _KEYWORDS = {
@@ -56,7 +60,7 @@ class _Extent:
     """The node of one definition, with the captures that lie directly in it."""
 
     def __init__(self, node: Node, parent: "_Extent | None") -> None:
-        self.node = node
+        self.node = self.last = node
         self.start, self.end = node.byte_range
         self.parent = parent
         # The `b = ...` of `a = b = ...`, which stands beside `a` and shares its body.
@@ -70,15 +74,18 @@ class _Extent:
 
 
 class Definitions:
-    def __init__(self, source: bytes, captures: Captures, visibility: str) -> None:
+    def __init__(self, source: bytes, captures: Captures, language: Language) -> None:
         self._source = source
-        self._visibility = visibility or None
+        self._visibility, self._private = language.visibility or None, language.private
         self._leading = Leading(source, captures)
         self._extents: list[_Extent] = []
         self._starts: list[int] = []
         self._flags: defaultdict[int, set[str]] = defaultdict(set)
         self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
         self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
+        for node in captures["before"]:
+            if following := _NOT_SPACE.search(source, node.end_byte):
+                self._wrappers.setdefault(following.start(), node)
         self._nest(captures)
         self._assign(captures)
 
@@ -96,13 +103,15 @@ class Definitions:
         """The same, leaving in `added` the supertypes that a scope gives its type."""
         values: set[str] = set()
         for extent in self._extents:
-            if parent := _holding(extent):
+            if "free" not in extent.parts and (parent := _holding(extent)):
                 extent.prefix, extent.holder = parent.prefix, parent.holder
                 extent.type_prefix = parent.type_prefix
             else:
                 extent.prefix = extent.holder = extent.type_prefix = ""
             if "locals" in extent.parts:
                 extent.holder = "function"
+            elif "members" in extent.parts:
+                extent.holder = "scope"
             prefix, holder = extent.prefix, extent.holder
             if owners := extent.parts.get("owner"):
                 prefix, holder = prefix + "".join(self._owner(node) + "." for node in owners), "scope"
@@ -129,12 +138,15 @@ class Definitions:
 
     def _nest(self, captures: Captures) -> None:
         nodes = {
-            (node.start_byte, -node.end_byte): node for node in (*captures["locals"], *captures["extent"])
+            (node.start_byte, -node.end_byte): node
+            for node in (*captures["locals"], *captures["members"], *captures["extent"])
         }
         for node in captures["import.statement"]:  # `x = require(...)` defines nothing.
             nodes.pop((node.start_byte, -node.end_byte), None)
         local = {node.byte_range for node in captures["locals"]}
+        members = {node.byte_range for node in captures["members"]}
         chained = {node.byte_range for node in captures["chained"]}
+        after = {last.end_byte: node for node in captures["after"] if (last := node.prev_sibling)}
         around: _Extent | None = None
         for (start, _), node in sorted(nodes.items(), key=lambda item: item[0]):
             while around and around.end <= start:
@@ -142,8 +154,12 @@ class Definitions:
             follows = around is not None and around.end == node.end_byte and node.byte_range in chained
             around = _Extent(node, around)
             around.chained = follows
+            if last := after.pop(around.end, None):
+                around.last, around.end = last, last.end_byte
             if node.byte_range in local:
                 around.parts["locals"] = []
+            elif node.byte_range in members:
+                around.parts["members"] = []
             self._extents.append(around)
             self._starts.append(start)
 
@@ -206,6 +222,8 @@ class Definitions:
         signature = signature.rstrip(" {:;=,\\")
         flags = {_KEYWORDS[word] for word in words if word in _KEYWORDS}
         flags.update(self._flags.get(name_at, ()), self._flags.get(~id(extent), ()))
+        if self._private and name.startswith(self._private):
+            flags.add("private")
         outer = _holding(extent)
         visibility = next((each for each in _VISIBILITIES if each in flags), None) if flags else None
         if visibility is None and kind != "namespace":
@@ -221,7 +239,7 @@ class Definitions:
             kind,
             node.start_point[0] + 1,
             start_line,
-            last_line(extent.node),
+            last_line(extent.last),
             signature if len(signature) <= longest else signature[: longest - 1] + "…",
             first_doc_line(doc) if doc else None,
             visibility,
@@ -247,6 +265,8 @@ def _holding(extent: _Extent) -> _Extent | None:
 def _kind(captured: str, name: str, holder: str) -> str | None:
     """What a captured name is, given what holds it. A local variable is nothing."""
     in_type = holder in TYPES or holder == "scope"
+    if captured == "none":
+        return None
     if captured == "member":
         return "field"
     if captured == "prototype":

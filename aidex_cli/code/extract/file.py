@@ -9,7 +9,7 @@ from aidex_cli.code.extract.imports import imports
 from aidex_cli.code.extract.occurrences import occurrences
 from aidex_cli.code.extract.syntax import captures_of
 from aidex_cli.code.extracted import Extracted
-from aidex_cli.code.languages import languages
+from aidex_cli.code.languages import dialect_of, languages
 from aidex_cli.code.source import Unread, digest, read_bytes
 from aidex_cli.core.text import decode, encoding_of
 
@@ -39,8 +39,9 @@ def extract_file(path: str, language: str) -> Extracted:
 
 def extract_source(source: bytes, language: str) -> Extracted:
     """The same for UTF-8 text that is already in hand."""
+    language = dialect_of(language, source)
     captures = captures_of(language, source)
-    defined = list(Definitions(source, captures, languages()[language].visibility))
+    defined = list(Definitions(source, captures, languages()[language]))
     codes = occurrences(source, captures, (node for node, _ in defined))
     return Extracted(
         symbols=[tuple(definition) for _, definition in defined],

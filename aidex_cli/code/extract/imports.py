@@ -16,6 +16,7 @@ Import = tuple[int, str, str | None, str | None]
 # Where a part of a statement starts, whether it is a module, a name or an alias, its line and its text.
 _Piece = tuple[int, str, int, str]
 
+_DOTTED = re.compile(rb"[^\s,;{]+")
 _SEPARATOR = re.compile(rb"[:.\\]*")
 
 
@@ -32,7 +33,7 @@ def imports(source: bytes, captures: Captures) -> list[Import]:
             statements.append((start, -end))
     prefixes = {node.parent.id: node for node in captures["import.prefix"] if node.parent}
     grouped: defaultdict[int, list[_Piece]] = defaultdict(list)
-    for part in ("module", "name", "alias", "path", "default"):
+    for part in ("module", "name", "alias", "path", "start", "default"):
         for start, node in {node.start_byte: node for node in captures[f"import.{part}"]}.items():
             at = bisect(statements, (start, len(source))) - 1
             if at >= 0 and node.end_byte <= statements[at][1]:
@@ -48,6 +49,11 @@ def _parts(source: bytes, node: Node, part: str, prefixes: dict[int, Node]) -> I
     spelled = _spelled(source, node)
     if part == "default":
         yield from (("name", "default"), ("alias", spelled))
+    elif part == "start" and (dotted := _DOTTED.match(source, node.start_byte)):
+        module, dot, name = dotted[0].decode("utf-8", "replace").replace("`", "").rpartition(".")
+        yield "module", module or name
+        if dot and name:
+            yield "name", "*" if name == "_" else name
     elif part == "path":
         path = re.fullmatch(r"(.+)(?:\.|::)(.+)", spelled)
         yield from (("module", path[1]), ("name", path[2])) if path else (("module", spelled),)

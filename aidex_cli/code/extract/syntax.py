@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from tree_sitter import Node, Parser, Query, QueryCursor
 from tree_sitter_language_pack import get_language
 
 from aidex_cli.code.extract.recovery import BLANKS, repair
 from aidex_cli.code.languages import languages, query_text
+from aidex_cli.code.preprocessor import preprocess
 
 Captures = defaultdict[str, list[Node]]
 
@@ -35,7 +36,16 @@ def parsed_part(name: str, source: bytes) -> bytes:
 
 
 def captures_of(name: str, source: bytes) -> Captures:
-    """The nodes that each capture name got, in no order. One pass: walking the tree is the cost."""
+    """The nodes that each capture name got, in no order."""
+    source, hidden = preprocess(source, languages()[name].preprocessor)
+    captures = _queried(name, source)
+    for capture, spans in hidden.items():
+        captures[capture] += cast("list[Node]", spans)
+    return captures
+
+
+def _queried(name: str, source: bytes) -> Captures:
+    """One pass: walking the tree is the cost."""
     parser, query = _compiled(name)
     source = parsed_part(name, source)
     tree = parser.parse(source)

@@ -21,9 +21,16 @@ class Language(NamedTuple):
     include: str = ""
     # The visibility of a definition that states none.
     visibility: str = ""
+    # What a private name starts with.
+    private: str = ""
     # Patterns over the source. Only group 1 of `regions` is parsed; whatever `blank` matches is not.
     regions: str = ""
     blank: str = ""
+    # What is hidden from the grammar: `conditions` (`#if`), or those and C's `macros`.
+    preprocessor: str = ""
+    # Another language that shares these file endings, and the pattern that marks a file as this language.
+    dialect: str = ""
+    marker: str = ""
 
 
 @cache
@@ -38,6 +45,12 @@ def language_of(path: str) -> str | None:
     stem, _, extension = name.rpartition(".")
     by_name, by_extension = _claims()
     return by_name.get(name) or (by_extension.get(extension.lower()) if stem else None)
+
+
+def dialect_of(name: str, source: bytes) -> str:
+    """The language in which a file of language `name` is really written."""
+    dialect = languages()[name].dialect
+    return dialect if dialect and re.search(languages()[dialect].marker.encode(), source) else name
 
 
 def query_text(name: str) -> str:

@@ -5,10 +5,6 @@
 
 (call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])
 
-(preproc_include path: (_) @import.module) @import.statement
-(preproc_def name: (_) @def.macro) @extent
-(preproc_function_def name: (_) @def.macro value: (_)? @body) @extent
-
 (struct_specifier name: (type_identifier) @def.struct body: (_) @body) @extent
 (union_specifier name: (type_identifier) @def.struct body: (_) @body) @extent
 (enum_specifier name: (type_identifier) @def.enum body: (_) @body) @extent

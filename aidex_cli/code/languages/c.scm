@@ -2,5 +2,6 @@
 ; extensions: c
 ; include: c-family
 ; visibility: public
+; preprocessor: macros
 
 (storage_class_specifier "static") @private

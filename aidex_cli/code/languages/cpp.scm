@@ -2,7 +2,8 @@
 ; extensions: cc cpp cxx c++ h hh hpp hxx h++ inl ipp tpp tcc cppm ixx cu cuh ino
 ; include: c-family
 ; visibility: public
-; blank: (?<=class )[A-Z][A-Z0-9_]+(?= +(?!final\b)\w+\s*(?:final\s*)?[:{])
+; preprocessor: macros
+; dialect: objc
 
 (namespace_identifier) @ref
 
@@ -36,6 +37,8 @@
 (alias_declaration name: (_) @def.type) @extent
 (concept_definition name: (_) @def.interface) @extent
 (template_declaration) @wrapper
+(friend_declaration "friend" @before (function_definition declarator: (_) @free))
+(friend_declaration (declaration)) @locals
 [(attribute_declaration) (attribute_specifier)] @attached
 
 (class_specifier
@@ -81,3 +84,7 @@
   (qualified_identifier scope: (_) @owner name: (qualified_identifier))
   (qualified_identifier name: (qualified_identifier scope: (_) @owner name: (qualified_identifier)))
 ]) (#match? @owner "^[A-Z]"))
+
+; `DISALLOW_COPY(Orders);` is no constructor.
+((declaration !type declarator: (function_declarator declarator: (identifier) @def.none))
+  (#match? @def.none "^[A-Z0-9]*_[A-Z0-9_]*$"))

@@ -1,6 +1,7 @@
 ; grammar: csharp
 ; extensions: cs csx
 ; visibility: internal
+; preprocessor: conditions
 
 (identifier) @ref
 [(comment) (documentation_comment)] @comment

@@ -44,4 +44,5 @@
   (property_declaration (variable_declaration (simple_identifier) @static))
 ]))
 
-[(anonymous_initializer) (lambda_literal) (anonymous_function) (getter) (setter) (object_literal)] @locals
+[(anonymous_initializer) (lambda_literal) (anonymous_function) (getter) (setter)] @locals
+(object_literal) @members

@@ -1,6 +1,7 @@
 ; grammar: swift
 ; extensions: swift
 ; visibility: internal
+; preprocessor: conditions
 
 [(simple_identifier) (type_identifier)] @ref
 [(comment) (multiline_comment)] @comment
