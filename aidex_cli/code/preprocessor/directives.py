@@ -44,7 +44,7 @@ def hide_directives(draft: Draft) -> None:
 
 
 def hide_conditions(draft: Draft, *, semicolons: bool) -> None:
-    """Leave every branch to be parsed, one after another, except `#if 0` and what would open a thing twice."""
+    """Leave every branch to be parsed, one after another, except `#if 0` and a second opening."""
     # For each open `#if`: where its branch starts, whether that is dead, and its live branches so far.
     unclosed: list[tuple[int, bool, list[tuple[int, int]]]] = []
     for line in _CONDITION.finditer(bytes(draft.code)):

@@ -16,7 +16,8 @@ from aidex_cli.code.preprocessor.keywords import (
 # `ENGINE_API`, `Py_DEPRECATED`, `__init`, `_In_opt_`.
 _SPELLING = rb"(?:[A-Z][A-Z0-9_]{2,}+|[A-Z][A-Za-z]*+_[A-Z0-9_]{3,}+|__\w++|_[A-Z]\w++)(?![\w\x80-\xff])"
 _IS_MACRO = re.compile(_SPELLING)
-# Most are plain operands, which the characters beside them rule out. The first class lets the search skip ahead.
+# Most are plain operands, which the characters beside them rule out.
+# The first letter is matched first, so that the search can skip ahead.
 _CANDIDATE = re.compile(
     rb"[A-Z_](?<![\w\x80-\xff.@\[!~].)(?<![=|+?<] .)(?<!->.)(?<!::.)(?<!case .)"
     rb"\w\w++(?![\x80-\xff]| ?[|+.\]?<>/]|::| [=!]=)"
