@@ -33,22 +33,37 @@ def fingerprints(data: bytes, language: str | None) -> dict[str, str]:
     if language is None:
         return {"": _words(source)}
     captures = captures_of(language, source)
-    root = next((nodes[0] for nodes in captures.values() if nodes), None)
+    # What the preprocessor hid from the grammar has no node, and counts by its text.
+    hidden = sorted({span.byte_range for spans in captures.values() for span in spans if _is_hidden(span)})
+    root = next((nodes[0] for nodes in captures.values() if nodes and not _is_hidden(nodes[0])), None)
     while root and root.parent:
         root = root.parent
     if root is None:
         return {"": _words(source)}
     shapes = _shapes(source, root)
-    extents = {node.id for node in captures["extent"]}
+    extents = {node.id for node in captures["extent"] if not _is_hidden(node)}
+    bodies = {node.id for node in captures["after"]}
+    lines = source.split(b"\n")
     parts = defaultdict(list)
-    for name, definition in Definitions(source, captures, languages()[language].visibility):
+    for name, definition in Definitions(source, captures, languages()[language]):
+        if _is_hidden(name):
+            written = b"".join(lines[definition.line - 1 : definition.end_line])
+            parts[definition.symbol].append(_words(written).encode())
+            continue
         node = name
         while node.id not in extents and node.parent:
             node = node.parent
         parts[definition.symbol].append(shapes.get(_decorated(node).id, b""))
+        if bodies and node.next_sibling and node.next_sibling.id in bodies:
+            parts[definition.symbol].append(shapes[node.next_sibling.id])
     # A component's markup lies outside what its grammar sees.
-    whole = _words(source) if languages()[language].regions else digest(shapes[root.id]).hex()
+    shape = b"".join([shapes[root.id], *(b"".join(source[start:end].split()) for start, end in hidden)])
+    whole = _words(source) if languages()[language].regions else digest(shape).hex()
     return {"": whole} | {symbol: digest(b" ".join(each)).hex() for symbol, each in parts.items()}
+
+
+def _is_hidden(node: object) -> bool:
+    return not isinstance(node, Node)
 
 
 def _words(source: bytes) -> str:

@@ -116,7 +116,10 @@ class Definitions:
             if owners := extent.parts.get("owner"):
                 prefix, holder = prefix + "".join(self._owner(node) + "." for node in owners), "scope"
             first = True
+            body_at = extent.parts["body"][0].start_byte if "body" in extent.parts else extent.end
             for start, (node, captured) in sorted(extent.names.items(), key=lambda item: item[0]):
+                if start > body_at > min(extent.names) and next(iter(extent.names.values()))[1] not in VALUES:
+                    break  # A stray from a syntax error in the body.
                 end = extent.parts.get("name.end", (node,))[-1].end_byte
                 name = bare_name(self._source[start:end].decode("utf-8", "replace"))
                 kind = _kind(captured, name, holder)

@@ -11,6 +11,7 @@
 (enumerator name: (_) @def.constant) @extent
 
 (function_definition) @extent
+(ERROR (function_declarator) @extent)
 (function_definition body: (_) @body)
 (function_declarator declarator: [
   (identifier) @def.prototype

@@ -38,7 +38,7 @@
 (concept_definition name: (_) @def.interface) @extent
 (template_declaration) @wrapper
 (friend_declaration "friend" @before (function_definition declarator: (_) @free))
-(friend_declaration (declaration)) @locals
+[(friend_declaration (declaration)) (template_instantiation)] @locals
 [(attribute_declaration) (attribute_specifier)] @attached
 
 (class_specifier

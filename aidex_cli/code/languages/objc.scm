@@ -5,6 +5,8 @@
 ; preprocessor: macros
 ; marker: (?:\A|\n)(?:@(?:interface|protocol|class|import)\b|#import <\w+/)
 
+(availability_attribute_specifier) @attached
+
 (module_import path: (_) @import.module) @import.statement
 
 ; A method and its calls go by the first word of the selector.

@@ -14,13 +14,13 @@ from aidex_cli.code.preprocessor.keywords import (
 )
 
 # `ENGINE_API`, `Py_DEPRECATED`, `__init`, `_In_opt_`.
-_SPELLING = rb"(?:[A-Z][A-Z0-9_]{2,}+|[A-Z][A-Za-z]*+_[A-Z0-9_]{3,}+|__\w++|_[A-Z]\w++)(?![\w\x80-\xff])"
+_SPELLING = rb"(?:[A-Z][A-Z0-9_]{2,}+|[A-Z][A-Za-z]*+_[A-Z0-9_]{3,}+|OF|__\w++|_[A-Z]\w++)(?![\w\x80-\xff])"
 _IS_MACRO = re.compile(_SPELLING)
 # Most are plain operands, which the characters beside them rule out.
 # The first letter is matched first, so that the search can skip ahead.
 _CANDIDATE = re.compile(
     rb"[A-Z_](?<![\w\x80-\xff.@\[!~].)(?<![=|+?<] .)(?<!->.)(?<!::.)(?<!case .)"
-    rb"\w\w++(?![\x80-\xff]| ?[|+.\]?<>/]|::| [=!]=)"
+    rb"(?:\w\w++|F(?=\(\())(?![\x80-\xff]| ?[|+.\]?<>/]|::| [=!]=)"
 )
 _CLASS = re.compile(rb"(?:class|struct|union)\s+(?:%b\s+)?(\w++)\s*+(?:final\s*+)?[:{]" % _SPELLING)
 _OPEN_CLASS = re.compile(rb"(?<!enum )(?:class|struct|union)\b[^;{}=()]*\{$")
