@@ -30,12 +30,28 @@ class Identity(NamedTuple):
 def identify(project: Project) -> Identity:
     """The ids that memory is keyed by. Registers a new checkout, and follows one that has moved."""
     db = memory()
-    if known := _settled(db, project.root):
-        return known
+    settled = _settled(db, project.root)
+    if settled and not _has_first_commit_since(db, settled, project.root):
+        return settled
     commit = root_commit(project.root)
     with transaction(db):
         identity = _settled(db, project.root) or _recognise(db, project.root, commit)
         return attach(project, identity, commit)
+
+
+def known(project: Project) -> Identity | None:
+    """The ids for a reader. It follows a moved checkout too, but leaves no trace of an unknown project."""
+    db = existing_memory()
+    if db is None:
+        return None
+    if settled := _settled(db, project.root):
+        return settled
+    if project_id(project) is None:
+        return None
+    try:
+        return identify(project)
+    except (apsw.ReadOnlyError, apsw.FullError):
+        return _recognise(db, project.root, root_commit(project.root))
 
 
 def project_id(project: Project) -> str | None:
@@ -84,6 +100,14 @@ def new_id() -> str:
 def _settled(db: apsw.Connection, root: str) -> Identity | None:
     registered = _registered(db, root)
     return registered if registered == _stored(root, before_git=False) else None
+
+
+def _has_first_commit_since(db: apsw.Connection, identity: Identity, root: str) -> bool:
+    """Whether a project that was registered without a root commit may have one now. Runs no git."""
+    if db.execute("SELECT root_commit FROM projects WHERE id = ?", (identity.project,)).get:
+        return False
+    folders = git_dirs(root)
+    return folders is not None and os.path.exists(os.path.join(folders[0], "logs", "HEAD"))
 
 
 def _recognise(db: apsw.Connection, root: str, commit: str | None) -> Identity:

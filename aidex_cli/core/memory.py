@@ -13,6 +13,7 @@ MIGRATIONS = (
     "core/projects.sql",
     "search/passages.sql",
     "graph/schema.sql",
+    "workspace/workspace.sql",
 )  # fmt: skip
 
 
@@ -46,13 +47,37 @@ def existing_memory() -> apsw.Connection | None:
 
 def copy(db: apsw.Connection, target: str) -> None:
     """Write a consistent copy, readable by its owner alone, while others go on writing."""
-    partial = _private_file(target + ".partial")
+    partial = _private_file(f"{target}.{os.urandom(4).hex()}.partial")
     try:
         db.execute("VACUUM INTO ?", (partial,))
     except BaseException:
         os.unlink(partial)
         raise
     os.replace(partial, target)
+
+
+def backup_path(label: str, folder: str | None = None) -> str:
+    """An unused, dated name for a copy: in `folder`, or with the other backups."""
+    stem = os.path.join(folder or private_folder("backups"), f"{time.strftime('%Y%m%d-%H%M%S')}-{label}")
+    path, number = f"{stem}.db", 1
+    while os.path.lexists(path):
+        number += 1
+        path = f"{stem}-{number}.db"
+    return path
+
+
+def move_in(fresh: str) -> str | None:
+    """Make `fresh` the store, holding its lock. Whatever was there goes to the backups, under the name given.
+
+    That includes a log whose store has gone, which SQLite would otherwise replay into the new one.
+    """
+    path, kept = store_path(), None
+    for suffix in ("", "-wal", "-shm"):
+        if os.path.exists(path + suffix):
+            kept = kept or backup_path("replaced")
+            os.replace(path + suffix, kept + suffix)
+    os.replace(fresh, path)
+    return kept
 
 
 def pending_migrations(db: apsw.Connection, path: str) -> list[str]:
@@ -69,6 +94,12 @@ def pending_migrations(db: apsw.Connection, path: str) -> list[str]:
     return [name for name in MIGRATIONS if name not in applied]
 
 
+def migrate(db: apsw.Connection, name: str) -> None:
+    with sqlite.transaction(db):
+        db.execute(sqlite.script(name)).fetchall()
+        db.execute("INSERT INTO migrations VALUES (?, ?)", (name, time.time()))
+
+
 def _open(path: str) -> apsw.Connection:
     if not os.path.exists(path):
         _create(path)
@@ -76,9 +107,8 @@ def _open(path: str) -> apsw.Connection:
     if pending_migrations(db, path):
         with sqlite.locked(path + ".lock"):
             for name in pending_migrations(db, path):
-                label = f"{time.strftime('%Y%m%d-%H%M%S')}-before-{name.removesuffix('.sql')}"
-                copy(db, os.path.join(private_folder("backups"), label.replace("/", "-") + ".db"))
-                _apply(db, name)
+                copy(db, backup_path("before-" + name.removesuffix(".sql").replace("/", "-")))
+                migrate(db, name)
     # In WAL mode a lesser setting survives a crash, but can lose the last writes to a power cut.
     db.pragma("synchronous", "full")
     return db
@@ -107,15 +137,11 @@ def _create(path: str) -> None:
         with sqlite.transaction(db):
             db.execute("CREATE TABLE migrations (name TEXT PRIMARY KEY, applied_at REAL NOT NULL)")
             for name in MIGRATIONS:
-                _apply(db, name)
+                migrate(db, name)
+        # Closing would do this too, but would say nothing if the disk were full.
+        db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
         db.close()
-        os.replace(fresh, path)
-
-
-def _apply(db: apsw.Connection, name: str) -> None:
-    with sqlite.transaction(db):
-        db.execute(sqlite.script(name)).fetchall()
-        db.execute("INSERT INTO migrations VALUES (?, ?)", (name, time.time()))
+        move_in(fresh)
 
 
 def _private_file(path: str) -> str:

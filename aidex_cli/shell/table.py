@@ -71,6 +71,12 @@ COMMANDS = {command.name: command for command in (
     Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),
 
     # Memory
+    Command("note", "memory", reads=("read", "history"), bare="read",
+            text=("{id}  {archived}  {summary}\n{text}\n", "{id}  {archived}\n{text}\n",
+                  "{checkout}:\n{text}", "{text}")),
+    Command("task", "memory", reads=("list", "get", "due"), bare="list",
+            only={"run": TERMINAL, "--command": TERMINAL, "--timeout": TERMINAL}),
+    Command("guide", "memory", reads=("get", "list"), bare="list", text=("{key}: {value}",)),
 
     # Knowledge graph
     Command("graph", "graph", reads=("recall", "get", "overview", "namespaces", "sources", "map"),
@@ -95,6 +101,7 @@ COMMANDS = {command.name: command for command in (
     # Running programs: screens
 
     # Set-up
+    Command("backup", "admin", only={"": TERMINAL}),
 
     # Serving
     Command("mcp", "admin", only={"": TERMINAL}),

@@ -1,0 +1,1 @@
+"""What a project remembers between conversations: notes, tasks, their schedule, and guidelines."""
