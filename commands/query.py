@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated
 
-from aidex_cli.code.index import open_index
+from aidex_cli.code.index import Index, open_index
 from aidex_cli.code.kinds import Kind, Role
 from aidex_cli.code.query import Query
 from aidex_cli.code.terms import Mode, Term
@@ -9,6 +9,8 @@ from aidex_cli.core.records import Counted, Record
 from aidex_cli.core.report import warn
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Piped, Prose, Short
+
+from ._options import Scope
 
 
 def query(
@@ -20,6 +22,9 @@ def query(
     kind: Sequence[Kind] = (),
     file: Sequence[str] = (),
     ignore_case: Annotated[bool, Short("-i")] = False,
+    scope: Scope = "project",
+    projects: Sequence[str] = (),
+    tag: Sequence[str] = (),
     no_refresh: bool = False,
 ) -> Iterable[Record]:
     """Find where an identifier is defined, called, imported or referenced; definitions first.
@@ -33,6 +38,9 @@ def query(
         kind: Only definitions of these kinds.
         file: Only in these files or folders (globs; !glob excludes).
         ignore_case: Match upper and lower case alike.
+        scope: Also look in the linked projects, or in all that are listed.
+        projects: Only in the projects with these names (globs).
+        tag: Only in the projects with one of these tags.
         no_refresh: Answer from the index as it is, without checking the disk.
 
     Example:
@@ -40,8 +48,16 @@ def query(
         aidex query retry --mode contains --file '*.py' --format text
     """
     terms = [Term(text, mode, ignore_case) for text in term]
-    index = open_index(call.project, refresh=not no_refresh)
-    queries = [Query(index, each, role, kind, file) for each in terms]
+
+    def queries_in(index: Index) -> list[Query]:
+        return [Query(index, each, role, kind, file) for each in terms]
+
+    if scope != "project" or projects or tag:
+        from aidex_cli.code.projects import lookups
+
+        across = lookups.over(call.project, scope, projects, tag, refresh=not no_refresh)
+        return lookups.query(call.project, across, queries_in)
+    queries = queries_in(open_index(call.project, refresh=not no_refresh))
 
     def records() -> Iterator[Record]:
         for each in queries:

@@ -6,7 +6,7 @@ from aidex_cli.code.outline import outline
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 
-from ._options import Paths
+from ._options import Paths, Scope
 
 
 def sig(
@@ -15,6 +15,9 @@ def sig(
     *,
     kind: Sequence[Kind] = (),
     name: str | None = None,
+    scope: Scope = "project",
+    projects: Sequence[str] = (),
+    tag: Sequence[str] = (),
     no_refresh: bool = False,
 ) -> Iterator[Record]:
     """List the types, functions and fields of files with their signatures, instead of reading them.
@@ -23,10 +26,18 @@ def sig(
         path: Where to look (files, folders or globs); with none, the whole project.
         kind: Only these kinds.
         name: Only names that contain this (substring, any case).
+        scope: Also look in the linked projects, or in all that are listed.
+        projects: Only in the projects with these names (globs).
+        tag: Only in the projects with one of these tags.
         no_refresh: Answer from the index as it is, without checking the disk.
 
     Example:
         aidex sig shop/orders.py --format text
         git diff --name-only | aidex sig - --kind class
     """
+    if scope != "project" or projects or tag:
+        from aidex_cli.code.projects import lookups
+
+        across = lookups.over(call.project, scope, projects, tag, refresh=not no_refresh)
+        return lookups.sig(across, path, kind, name)
     return outline(open_index(call.project, refresh=not no_refresh), path, kind, name)

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import apsw
@@ -13,7 +12,6 @@ from aidex_cli.code.stamps import stamps
 from aidex_cli.code.watching.handshake import synchronised
 from aidex_cli.core import config, sqlite
 from aidex_cli.core.errors import AidexError, BadInput, explain
-from aidex_cli.core.identity import identify
 from aidex_cli.core.project import LOCAL_FOLDER, Project
 from aidex_cli.core.report import warn
 
@@ -72,6 +70,7 @@ class Index:
         rebuild: bool = False,
     ) -> "Changes":
         """Re-index what differs from the disk, after waiting for any other indexer."""
+        from aidex_cli.code.projects.registry import register_if_possible
         from aidex_cli.code.refresh import Refresh
 
         if os.path.dirname(self.path) == os.path.join(self.root, LOCAL_FOLDER):
@@ -79,8 +78,7 @@ class Index:
         with sqlite.locked(self._lock_path()):
             db = None if rebuild else store.existing(self.path)
             if db is None:
-                with suppress(AidexError, OSError, apsw.Error):  # The home folder may be read-only.
-                    identify(self.project)
+                register_if_possible(self.project)
             self.db = db or store.create(self.path)
             settings = self._setting("index.exclude"), self._setting("index.timeout")
             try:

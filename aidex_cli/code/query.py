@@ -42,7 +42,7 @@ class Query:
         files: Sequence[str] = (),
     ) -> None:
         self._index = index
-        self._term = term
+        self.term = term
         self._kinds = kinds
         self._roles = set(roles or (("def",) if kinds else ROLES[:-1]))
         self._wanted: Callable[[str], bool] = path_filter(index.project, files) or bool
@@ -59,24 +59,14 @@ class Query:
                     yield Hit(path, line, *found[line], encoding)
 
     def records(self, hits: Iterator[Hit]) -> Iterator[Record]:
-        for (path, encoding), group in groupby(hits, key=lambda hit: (hit.path, hit.encoding)):
-            in_file = list(group)
-            lines = read_lines(self._index.root, path, encoding, max(hit.line for hit in in_file))
-            for hit in in_file:
-                text = excerpt(lines[hit.line - 1], hit.name) if hit.line <= len(lines) else None
-                record = {"path": path, "line": hit.line, "role": hit.role, "text": text}
-                if hit.symbol:
-                    record.update(symbol=hit.symbol, kind=hit.kind)
-                elif not self._term.literal:
-                    record["name"] = hit.name
-                yield record
+        return hit_records(self._index.root, self.term, hits)
 
     def total(self) -> int:
         return sum(1 for _ in self.hits())
 
     def near_names(self) -> str:
         """A sentence on what the term may have meant, or nothing."""
-        term = self._term
+        term = self.term
         if next(Query(self._index, term).hits(), None):
             return f"{term.text} occurs, but not with those filters."
         rows = self._index.rows(
@@ -95,7 +85,7 @@ class Query:
 
     @cached_property
     def _files(self) -> list[tuple[str, str, bytes]]:
-        condition, values = self._term.files_condition()
+        condition, values = self.term.files_condition()
         rows = self._index.rows(
             f"SELECT path, encoding, packed FROM places JOIN files USING (id) WHERE {condition}", values
         )
@@ -105,7 +95,7 @@ class Query:
     def _definitions(self) -> list[Hit]:
         if "def" not in self._roles:
             return []
-        term, columns = self._term, "path, line, 'def', name, encoding, symbol, kind"
+        term, columns = self.term, "path, line, 'def', name, encoding, symbol, kind"
         if term.literal:
             # `Class.method` names a definition by the end of its dotted name.
             ending = "." + dotted(term.text)
@@ -139,7 +129,7 @@ class Query:
             encoding, found = comments.get(path) or (files[path][0], {})
             found = dict(found)
             packed = files[path][1] if path in files else b""
-            for name in self._term.names_in(packed):
+            for name in self.term.names_in(packed):
                 for line, role in places(packed, name):
                     if role in roles and (
                         line not in found or ROLES.index(role) < ROLES.index(found[line][0])
@@ -149,7 +139,7 @@ class Query:
 
     @cached_property
     def _comments(self) -> dict[str, tuple[str, dict[int, tuple[Role, str]]]]:
-        term = self._term
+        term = self.term
         # JSON leaves letters and digits as they are, so most files are ruled out without being decoded.
         plain = term.mode != "regex" and term.text.isascii() and term.text.replace("_", "a").isalnum()
         rows = self._index.rows(
@@ -169,6 +159,20 @@ class Query:
             for path, encoding, listed in rows
             if self._wanted(path)
         }
+
+
+def hit_records(root: str, term: Term, hits: Iterator[Hit]) -> Iterator[Record]:
+    for (path, encoding), group in groupby(hits, key=lambda hit: (hit.path, hit.encoding)):
+        in_file = list(group)
+        lines = read_lines(root, path, encoding, max(hit.line for hit in in_file))
+        for hit in in_file:
+            text = excerpt(lines[hit.line - 1], hit.name) if hit.line <= len(lines) else None
+            record = {"path": path, "line": hit.line, "role": hit.role, "text": text}
+            if hit.symbol:
+                record.update(symbol=hit.symbol, kind=hit.kind)
+            elif not term.literal:
+                record["name"] = hit.name
+            yield record
 
 
 def excerpt(line: str, name: str) -> str:

@@ -9,6 +9,7 @@ from aidex_cli.code import store
 from aidex_cli.code.globs import check_glob
 from aidex_cli.code.index import Index
 from aidex_cli.code.outline import missing_path, why_unread
+from aidex_cli.code.projects.registry import register_if_possible
 from aidex_cli.core import config
 from aidex_cli.core.durations import iso
 from aidex_cli.core.errors import BadInput
@@ -41,6 +42,7 @@ def build(index: Index, arguments: Sequence[str], *, rebuild: bool) -> Record:
             if len(paths) == 1 and not os.path.lexists(os.path.join(index.root, path)):
                 raise missing_path(index, path)
             warn(reason)
+    register_if_possible(index.project)
     totals = counts(index)
     return {
         "files": totals["files"],

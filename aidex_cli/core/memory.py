@@ -14,6 +14,7 @@ MIGRATIONS = (
     "search/passages.sql",
     "graph/schema.sql",
     "workspace/workspace.sql",
+    "code/projects/registry.sql",
 )  # fmt: skip
 
 

@@ -66,6 +66,11 @@ COMMANDS = {command.name: command for command in (
 
     # Code index: many projects, hooks and watching
     Command("watch", "code", streams=ALL, only={"": TERMINAL}),
+    Command(
+        "project", "code", reads=("list", "links"), bare="list",
+        only={"adopt": USER, "--depth": USER, "--max-files": USER, "--name": USER},
+    ),
+    Command("hook", "admin", reads=("status",), only={"": TERMINAL}, bare="status"),
 
     # Search
     Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),

@@ -1,0 +1,1 @@
+"""Wiring aidex into agents, git and cron."""
