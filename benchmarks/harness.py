@@ -60,6 +60,12 @@ def codegraph() -> Path:
     return npm("@colbymchenry/codegraph") / ".bin" / "codegraph"
 
 
+def tokens(text: str) -> int:
+    """How many tokens `text` is in the o200k_base vocabulary."""
+    count = "console.log(require(process.argv[1]).countTokens(require('fs').readFileSync(0, 'utf8')))"
+    return int(run("node", "-e", count, npm("gpt-tokenizer") / "gpt-tokenizer", stdin=text.encode()))
+
+
 def django(folder: Path) -> Path:
     """A fresh copy of Django 5.2's source distribution, unpacked in `folder`."""
     if not list(CACHE.glob("[Dd]jango-5.2.tar.gz")):
