@@ -8,8 +8,10 @@ from aidex_cli.code.extract.syntax import Captures, last_line, text
 _LONGEST_DOC = 160
 _DOC_LINES = 20
 
-_QUOTED = re.compile(r"""(?:[rRuU]{0,2}|~[sS])("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
-_DELIMITERS = re.compile(r"(\*+/|-\})\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+|--+\s?\|?|\{-\|?|\*+(?!/)|=begin)")
+_QUOTED = re.compile(r"""(?:@\w+ )?(?:[rRuU]{0,2}|~[sS])("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
+_DELIMITERS = re.compile(
+    r"(\*+/|-\}|^\s*-*\]\]|-->)\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+|--+(?:\[\[|\s?\|)?|\{-\s?\|?|\*+(?!/)|=begin)"
+)
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
 _LINE_END = re.compile(rb"[ \t]*\n")

@@ -17,6 +17,9 @@ from aidex_cli.code.languages import Language
 _LONGEST_SIGNATURE = 300
 _LONGEST_VALUE_SIGNATURE = 100
 
+# How many lines after a definition's end its next `@clause` may start.
+_CLAUSE_GAP = 4
+
 # `none` overrules the patterns that take a name for a definition.
 # `scope` names what holds members without defining it (an impl block, an extension).
 # `member` is a field that a method sets on its own object.
@@ -83,6 +86,7 @@ class Definitions:
         self._flags: defaultdict[int, set[str]] = defaultdict(set)
         self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
         self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
+        self._clauses = {node.start_byte for node in captures["clause"]}
         for node in captures["before"]:
             if following := _NOT_SPACE.search(source, node.end_byte):
                 self._wrappers.setdefault(following.start(), node)
@@ -92,7 +96,16 @@ class Definitions:
     def __iter__(self) -> Iterator[tuple[Node, Definition]]:
         """Each definition with the node of its name, outer ones first."""
         added: defaultdict[str, list[str]] = defaultdict(list)
-        found = list(self._found(added))
+        found: list[tuple[Node, Definition]] = []
+        latest: dict[str, int] = {}
+        for node, definition in self._found(added):
+            at = latest.get(definition.symbol)
+            if at is not None and node.start_byte in self._clauses:
+                if found[at][1].end_line >= definition.start_line - _CLAUSE_GAP:
+                    found[at] = found[at][0], found[at][1]._replace(end_line=definition.end_line)
+                    continue
+            latest[definition.symbol] = len(found)
+            found.append((node, definition))
         for node, definition in found:
             if definition.kind in TYPES and definition.symbol in added:
                 bases = [*filter(None, (definition.bases or "").split(",")), *added[definition.symbol]]

@@ -1,13 +1,15 @@
 """One file, start to finish."""
 
 import json
+from collections import defaultdict
 
 from aidex_cli.code import places
 from aidex_cli.code.extract.comments import comments
 from aidex_cli.code.extract.definitions import Definitions
 from aidex_cli.code.extract.imports import imports
 from aidex_cli.code.extract.occurrences import occurrences
-from aidex_cli.code.extract.syntax import captures_of
+from aidex_cli.code.extract.patterns import add_text_captures
+from aidex_cli.code.extract.syntax import Captures, captures_of
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.code.languages import dialect_of, languages
 from aidex_cli.code.source import Unread, digest, read_bytes
@@ -40,7 +42,8 @@ def extract_file(path: str, language: str) -> Extracted:
 def extract_source(source: bytes, language: str) -> Extracted:
     """The same for UTF-8 text that is already in hand."""
     language = dialect_of(language, source)
-    captures = captures_of(language, source)
+    captures: Captures = captures_of(language, source) if languages()[language].grammar else defaultdict(list)
+    add_text_captures(language, source, captures)
     defined = list(Definitions(source, captures, languages()[language]))
     codes = occurrences(source, captures, (node for node, _ in defined))
     return Extracted(

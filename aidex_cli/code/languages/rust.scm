@@ -1,6 +1,10 @@
 ; grammar: rust
 ; extensions: rs
 ; visibility: private
+; blank: (?m)^(?:\w+::)*\w+!(?=\s*\{\s*(?:(?://|#\[)[^\n]*+\s*)*+(?:pub(?:\(\w+\))? )?(?:async |unsafe )*(?:struct \w++(?!:)|(?:enum|fn|impl|mod|use|trait|static|const|type)\b))|(?<=\bstatic )ref\b
+
+; Items in a macro's braces, as in `pin_project! { struct ... }`, are read as if the macro were not there.
+; pattern: ^(?:\w+::)*(?P<call>\w+)! \{$
 
 [(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @ref
 [(line_comment) (block_comment)] @comment

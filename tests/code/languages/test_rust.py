@@ -115,3 +115,9 @@ def test_imports(rust):
         ("crate::core::stock", "*", None),
         ("serde", None, "wire"),
     ]
+
+
+def test_items_inside_a_macro(parse):
+    wrapped = parse("a.rs", "pin_project! {\n    /// Waits.\n    pub struct Delay { #[pin] at: u64 }\n}\n")
+    assert wrapped.kinds == {"Delay": "struct", "Delay.at": "field"}
+    assert (wrapped["Delay"].doc, wrapped.roles("pin_project")) == ("Waits.", {"call"})

@@ -1,0 +1,8 @@
+; grammar: typescript
+; extensions: astro
+; include: typescript template
+; regions: (?ms)(?:\A\s*---[^\n]*\n|^[ \t]*<script\b(?![^>]*(?:json|/>))[^>]*+>)(.*?)(?:^---|</script|\Z)
+
+; pattern: (?P<keep><<braces>>)
+; pattern: <<strings>>
+; pattern: <<names>>
