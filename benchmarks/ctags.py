@@ -24,6 +24,14 @@ THEIR_KINDS = {
     *("method", "singletonMethod", "methodSpec", "getter", "setter"),
 }
 
+# What the line of a tag must hold to be a definition, by Ctags' language and kind.
+REAL_LINES = {
+    ("JavaScript", "class"): r"\b(class|function)\b|=>",  # Else a variable that holds an object.
+    ("TypeScript", "alias"): r"\btype NAME\s*(=|<|\$/)",  # Else an import.
+    ("PHP", "alias"): r"\bclass_alias\b",  # Else a `use` line.
+    ("Haskell", "function"): r"^/\^(?!pattern )",  # Else the keyword.
+}
+
 # For some languages Ctags gives the line on which a definition starts, and aidex that of its name.
 NEARBY_LINES = 4
 
@@ -40,11 +48,12 @@ def comparable(name: str) -> str:
     name = re.sub(r"[\s`]", "", name)
     if name.startswith("operator"):
         return name if re.match(r"operator\W", name) else "operator"
-    return re.split(r"\.|::", name)[-1].partition(":")[0] or name
+    last = re.split(r"\.|::", name)[-1]
+    return (last.partition(":")[0] if last.endswith(":") else last.rpartition(":")[2]).rstrip("?!=") or name
 
 
 def is_real(tag: dict[str, str]) -> bool:
-    """False for what has no name, and for the two things that Ctags often takes for functions."""
+    """False for what has no name, and for what Ctags often takes for a definition."""
     if tag["name"].startswith(("__anon", "<")):
         return False
     if tag["kind"] in ("function", "prototype") and tag["language"] in ("C", "C++", "CUDA"):
@@ -53,7 +62,8 @@ def is_real(tag: dict[str, str]) -> bool:
         )  # The use of a macro.
     if tag["kind"] == "method" and tag["language"] == "Kotlin":
         return bool(re.search(r"\bfun\b", tag["pattern"]))  # Else the variable of a loop or a lambda.
-    return True
+    needed = REAL_LINES.get((tag["language"], tag["kind"]))
+    return not needed or bool(re.search(needed.replace("NAME", re.escape(tag["name"])), tag["pattern"]))
 
 
 def theirs(checkout: Path, paths: list[str]) -> Iterator[Tag]:
@@ -91,10 +101,12 @@ def differences(expected: list[Tag], found: list[Tag]) -> tuple[list[Tag], list[
 
 def compare(checkout: Path, name: str, listing: bool) -> None:
     files = (str(path.relative_to(checkout)) for path in sorted(checkout.rglob("*")) if path.is_file())
-    expected = list(theirs(checkout, [path for path in files if language_of(path)]))
+    # Ctags lists `a.f = function f` twice.
+    tags = theirs(checkout, [path for path in files if language_of(path)])
+    expected = list({tag[:3]: tag for tag in tags}.values())
     missed, extra = differences(expected, list(ours(checkout)))
     totals, misses, extras = (
-        Counter(language_of(tag.path) for tag in tags) for tags in (expected, missed, extra)
+        Counter(language_of(tag.path) for tag in each) for each in (expected, missed, extra)
     )
     for language, total in totals.most_common():
         share = 1 - misses[language] / total

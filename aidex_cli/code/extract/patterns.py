@@ -1,27 +1,18 @@
-"""Captures that come from the text, where a grammar has no node for them. docs/languages.md has the format."""
+"""Captures that come from the text, where a grammar has no node. docs/languages.md has the format."""
 
 import re
 from bisect import bisect
 from functools import cache
-from typing import NamedTuple, cast
+from typing import cast
 
 from tree_sitter import Node
 
+from aidex_cli.code.extract.recovery import BLANKS
 from aidex_cli.code.extract.syntax import Captures
 from aidex_cli.code.languages import query_text
+from aidex_cli.code.preprocessor.draft import Span
 
-_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _PART = re.compile(rb"[^.\s]+")
-
-
-class _Span(NamedTuple):
-    """As much of a node as a capture needs."""
-
-    start_byte: int
-    end_byte: int
-    byte_range: tuple[int, int]
-    start_point: tuple[int, int]
-    end_point: tuple[int, int]
 
 
 class _Lines:
@@ -29,7 +20,7 @@ class _Lines:
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", source))]
 
     def node(self, start: int, end: int) -> Node:
-        return cast(Node, _Span(start, end, (start, end), self._point(start), self._point(end)))
+        return cast(Node, Span(start, end, self._point(start), self._point(end)))
 
     def _point(self, offset: int) -> tuple[int, int]:
         row = bisect(self._starts, offset) - 1
@@ -63,14 +54,14 @@ def add_text_captures(language: str, source: bytes, captures: Captures) -> None:
             (at, name.rstrip("0123456789").replace("_", ".")) for name, at in pattern.groupindex.items()
         ]
         keeps = any(capture == "keep" for _, capture in groups)
-        left = bytearray(visible.translate(_SPACES) if keeps else visible)
+        left = bytearray(visible.translate(BLANKS) if keeps else visible)
         for match in pattern.finditer(visible):
             for at, capture in groups:
                 start, end = match.span(at)
                 if start == end:
                     continue
                 if capture in ("keep", "hide", "comment"):
-                    left[start:end] = match[at] if capture == "keep" else match[at].translate(_SPACES)
+                    left[start:end] = match[at] if capture == "keep" else match[at].translate(BLANKS)
                 if capture not in ("keep", "hide"):
                     captures[capture].append(lines.node(start, end))
         visible = bytes(left)

@@ -36,7 +36,9 @@
 (instance_declarations (bind name: [(variable) @def.function @clause (prefix_id (_) @def.function @clause)]) @extent)
 (match) @body
 (foreign_import signature: (signature name: (_) @def.function)) @extent
-(pattern_synonym (signature synonym: (constructor) @def.function)) @extent
+(pattern_synonym) @extent
+; The name of a synonym lies as deep as it has parameters.
+; pattern: ^pattern[ ]+(?P<clause>(?P<def_function>[A-Z][\w']*))
 
 (data_type name: (_) @def.type) @extent
 (newtype name: (_) @def.type) @extent

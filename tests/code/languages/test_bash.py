@@ -6,12 +6,12 @@ readonly limit=3
 source ./core.sh
 . "$HOME/stock.sh"
 export TABLE=orders
-count=0
+count=0; DEBUG=1 run
 
 # Takes the money.
 charge() {
   local fee=$(rate "$1")
-  DEBUG=1 log::write "catalog ${fee} $TABLE" catalog
+  log::write "catalog ${fee} $TABLE" catalog
 }
 
 function clean-up { :; }

@@ -28,6 +28,8 @@ class Eq a => Priced a where
 
 instance Priced Order where
   price order = total order
+
+pattern Single a b = Order a b
 """
 
 
@@ -54,6 +56,7 @@ def test_definitions(haskell):
         "Priced": "interface",
         "Priced.price": "method",
         "Order.price": "method",
+        "Single": "function",
     }
 
 
