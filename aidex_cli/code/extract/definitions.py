@@ -99,13 +99,12 @@ class Definitions:
         found: list[tuple[Node, Definition]] = []
         latest: dict[str, int] = {}
         for node, definition in self._found(added):
-            at = latest.get(definition.symbol)
-            if at is not None and node.start_byte in self._clauses:
-                if found[at][1].end_line >= definition.start_line - _CLAUSE_GAP:
-                    found[at] = found[at][0], found[at][1]._replace(end_line=definition.end_line)
-                    continue
-            latest[definition.symbol] = len(found)
-            found.append((node, definition))
+            at = latest.get(definition.symbol) if node.start_byte in self._clauses else None
+            if at is not None and found[at][1].end_line >= definition.start_line - _CLAUSE_GAP:
+                found[at] = found[at][0], found[at][1]._replace(end_line=definition.end_line)
+            else:
+                latest[definition.symbol] = len(found)
+                found.append((node, definition))
         for node, definition in found:
             if definition.kind in TYPES and definition.symbol in added:
                 bases = [*filter(None, (definition.bases or "").split(",")), *added[definition.symbol]]
