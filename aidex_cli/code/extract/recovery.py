@@ -24,7 +24,7 @@ def repair(parser: Parser, source: bytes, broken: Tree) -> tuple[Tree, int, int]
     """A tree with no error, and the offsets between which `source` was left out to get it."""
     lines = source.split(b"\n")
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
-    suspects = {*islice(_left_open(lines), _SUSPECTS), *_error_rows(broken.root_node)[:_SUSPECTS]}
+    suspects = {*islice(_unbalanced(lines), _SUSPECTS), *_error_rows(broken.root_node)[:_SUSPECTS]}
     blocks = [(row, _block_end(lines, row)) for row in sorted(suspects)]
     for first, last in sorted(blocks, key=lambda block: block[1] - block[0]):
         start, end = offsets[first], offsets[last + 1] - 1
@@ -40,15 +40,24 @@ def _indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _left_open(lines: list[bytes]) -> Iterator[int]:
-    """Rows with a bracket that is still open where the indentation says that it has ended."""
+def _unbalanced(lines: list[bytes]) -> Iterator[int]:
+    """Rows that, by the indentation, leave a bracket open or should have opened one."""
     opened: list[int] = []
+    last_at: dict[int, int] = {}
     for row, line in enumerate(lines):
         if not line.strip():
             continue
-        ended = _indent(line) + bool(_CLOSING.match(line))
-        while opened and _indent(lines[opened[-1]]) >= ended:
+        indent, closing = _indent(line), bool(_CLOSING.match(line))
+        while opened and _indent(lines[opened[-1]]) >= indent + closing:
             yield opened.pop()
+        if (
+            line[indent] in b")]}"
+            and indent in last_at
+            and (not opened or _indent(lines[opened[-1]]) < indent)
+        ):
+            opened.append(last_at[indent])
+            yield last_at[indent]
+        last_at[indent] = row
         for bracket in filter(None, _BRACKET.findall(line)):
             if bracket in b"([{":
                 opened.append(row)
