@@ -1,5 +1,7 @@
 """Remember and recall what the code does not show: decisions, constraints, pitfalls."""
 
+import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Literal
 
@@ -246,4 +248,95 @@ def map_(
     return browse.nodes_and_edges(spaces.nearby(call.project, call.folder, namespace), nodes, around, depth)
 
 
-ACTIONS = (remember, relate, recall, get, overview, namespaces, scope, sources, map_)
+def export(
+    call: Call,
+    *,
+    output: str | None = None,
+    as_: Literal["pack", "mermaid", "dot"] = "pack",
+    level: Literal["standard", "strict"] = "standard",
+    redact: Sequence[str] = (),
+    title: str | None = None,
+    preview: bool = False,
+    namespace: str | None = None,
+) -> Iterator[Record]:
+    """Write a namespace as a pack to share, or as a picture, with secrets and personal details redacted.
+
+    A pack is an .axon-graph.json file. It carries no passages, quotations, vectors, sources or reviews.
+
+    Args:
+        output: The file. A pack goes to TITLE.axon-graph.json; `-`, and a picture, to the field `content`.
+        as: A pack, or a diagram of it.
+        level: `strict` also redacts ticket numbers and internal hosts.
+        redact: Words of your own to take out, beside the setting graph.private_terms.
+        title: The pack's title, which names the namespace that it is imported to.
+        preview: Write nothing. Print the counts, each text before and after, and what would be lost.
+        namespace: Another namespace than the current one.
+
+    Example:
+        aidex graph export --level strict --redact Acme --preview
+        aidex graph export --as dot --format text | dot -Tsvg > graph.svg
+    """
+    from aidex_cli.core import config
+    from aidex_cli.graph.packs import files, format, pictures
+    from aidex_cli.graph.packs.export import Export
+
+    terms = [*redact, *config.get("graph.private_terms"), *config.get("graph.private_terms", call.project)]
+    made = Export(spaces.for_changing(call.project, call.folder, namespace), level, terms, title)
+    if preview:
+        yield from made.preview()
+        return
+    content = {"pack": format.text, "mermaid": pictures.mermaid, "dot": pictures.dot}[as_](made.pack)
+    name = format.file_name(made.pack["title"]) if as_ == "pack" else None
+    if output == "-" or not (output or name):
+        yield made.summary() | {"name": name, "content": content}
+        return
+    path = os.path.abspath(os.path.join(call.cwd, os.path.expanduser(output or "")))
+    path = os.path.join(path, name) if name and os.path.isdir(path) else path
+    files.save(path, content, overwrite=call.surface == "shell" and output is not None)
+    yield made.summary() | {"output": path}
+
+
+def import_(
+    call: Call, file: str, *, preview: bool = False, namespace: str | None = None
+) -> Iterable[Record]:
+    """Add a pack as one source, `import:DIGEST`. It overwrites nothing, and `packs --remove` takes it out.
+
+    Args:
+        file: An .axon-graph.json file, its content, or `-` for standard input.
+        preview: Store nothing. Print what it holds, how much is new, and what would conflict.
+        namespace: Where to put it, instead of the namespace that its title names.
+
+    Example:
+        aidex graph import shop.axon-graph.json --preview
+    """
+    from aidex_cli.graph.packs import files, format
+    from aidex_cli.graph.packs.imports import Incoming
+
+    if file == "-":
+        pack = format.read(call.stdin(), "Standard input")
+    elif file.lstrip("\ufeff \r\n").startswith("{") and '"format"' in file:
+        pack = format.read(io.BytesIO(file.encode()), "The pack")
+    else:
+        pack = files.load(call.path(file), streams=call.surface == "shell")
+    incoming = Incoming(pack)
+    name = spaces.for_writing(call.project, call.folder, namespace or spaces.usable(incoming.title))
+    return incoming.add(call.project, name, preview=preview)
+
+
+def packs(call: Call, *, remove: str | None = None, namespace: Sequence[str] = ()) -> Iterable[Record]:
+    """List the imported packs, or remove one and so restore the graph as it was without it.
+
+    Args:
+        remove: The digest of the pack to remove.
+        namespace: Only in these.
+
+    Example:
+        aidex graph packs --remove 27930022bb365b8e
+    """
+    from aidex_cli.graph.packs import imports
+
+    reading = spaces.reading(call.project, call.folder, namespace or [spaces.EVERY])
+    return imports.remove(reading, remove) if remove else imports.packs(reading)
+
+
+ACTIONS = (remember, relate, recall, get, overview, namespaces, scope, sources, map_, export, import_, packs)

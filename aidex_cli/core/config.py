@@ -69,6 +69,7 @@ SETTINGS = {
         "An ONNX model on Hugging Face, the path of a folder that holds one, or llm:NAME.",
         check=_embedding_model,
     ),
+    "graph.private_terms": Setting([], "Words that every export redacts, such as a client's name."),
     "index.exclude": Setting([], "Patterns, as in .gitignore, that the index leaves out.", "project"),
     "index.timeout": Setting(
         30.0, "Seconds that the parser may spend on one file before it is skipped.", check=_timeout

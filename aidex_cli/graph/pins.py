@@ -19,7 +19,7 @@ from aidex_cli.core.records import Record
 
 if TYPE_CHECKING:
     from aidex_cli.code.index import Index
-    from aidex_cli.graph.checkout import Place
+    from aidex_cli.graph.checkout import Checkout, Place
 
 CURRENT, CHANGED, GONE = "current", "changed", "gone"
 
@@ -93,7 +93,7 @@ def of_facts(db: apsw.Connection, facts: Iterable[int]) -> list[Pin]:
 
 def standing(db: apsw.Connection, project: Project, facts: Iterable[int]) -> dict[int, Record]:
     """For each pinned fact, the fields that say where its code is and whether that has changed."""
-    return _worst(locate(db, project, of_facts(db, facts)))
+    return _worst(_locate(db, project, of_facts(db, facts)))
 
 
 def changed(project: Project, index: "Index | None" = None) -> list[Record]:
@@ -121,10 +121,24 @@ def about(index: "Index", shown: Collection[tuple[str, str | None]]) -> list[Rec
     return _of_project(index.project, index, possible, touches) if shown else []
 
 
-def locate(
+def versions_now(db: apsw.Connection, project: Project, pins: Sequence[Pin]) -> list[tuple[Pin, Version]]:
+    """What confirming each pin would add to it."""
+    return [
+        (pin, checkout.version(*checkout.find(pin.versions)[:2]))
+        for pin, checkout in _with_checkouts(db, project, pins)
+    ]
+
+
+def _locate(
     db: apsw.Connection, project: Project, pins: Sequence[Pin], index: "Index | None" = None
 ) -> "list[tuple[Pin, Place]]":
-    """Where each pin's code is: in this checkout, or for another project's in its oldest one on disk."""
+    return [(pin, checkout.find(pin.versions)) for pin, checkout in _with_checkouts(db, project, pins, index)]
+
+
+def _with_checkouts(
+    db: apsw.Connection, project: Project, pins: Sequence[Pin], index: "Index | None" = None
+) -> "list[tuple[Pin, Checkout]]":
+    """This checkout, or for another project's pin its oldest one that is still on disk."""
     if not pins:
         return []
     from aidex_cli.graph.checkout import Checkout
@@ -134,9 +148,7 @@ def locate(
         roots = db.execute("SELECT root FROM checkouts WHERE project_id = ? ORDER BY created_at", (other,))
         if root := next((root for (root,) in list(roots) if root and os.path.isdir(root)), None):
             checkouts[other] = Checkout(Project(root), foreign=True)
-    return [
-        (pin, checkouts[pin.project_id].find(pin.versions)) for pin in pins if pin.project_id in checkouts
-    ]
+    return [(pin, checkouts[pin.project_id]) for pin in pins if pin.project_id in checkouts]
 
 
 def _nested(one: str | None, other: str) -> bool:
@@ -158,7 +170,7 @@ def _of_project(
     if db is None or not db.execute("SELECT 1 FROM pins LIMIT 1").get:
         return []
     pins = [pin for pin in load(db, "project_id = ?", project_id(project) or "") if possible(pin)]
-    code = _worst(pair for pair in locate(db, project, pins, index) if wanted(pair[1]))
+    code = _worst(pair for pair in _locate(db, project, pins, index) if wanted(pair[1]))
     if not code:
         return []
     from aidex_cli.graph import statements

@@ -129,16 +129,12 @@ def _aliases(db: apsw.Connection, namespace: str, written: store.Written) -> Ite
     """Declaring another entity's own name as an alias merges the two, whichever was stored first."""
     for shared in dict.fromkeys(written.shared):
         if pair := _declared_one(db, namespace, shared, written):
-            from aidex_cli.graph import curation
+            from aidex_cli.graph.curate.reshape import merge
 
-            curation.merge(db, namespace, *pair)
+            merge(db, namespace, *pair)
             yield {"type": "merged", "entity": pair[0].name, "into": pair[1].name}
         else:
-            reason = (
-                f"{shared.alias!r} also names {shared.other}, and a shared label merges nothing. "
-                "If they are one thing, use `aidex curate merge`."
-            )
-            yield {"type": "unmerged", **shared._asdict(), "reason": reason}
+            yield shared.record()
 
 
 def _declared_one(

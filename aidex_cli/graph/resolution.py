@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import apsw
 
+from aidex_cli.core.records import Record
 from aidex_cli.graph import names
 from aidex_cli.graph.model import Entity
 from aidex_cli.graph.names import ALIAS, EXACT, HANDLE, NAME, Bearer, key_of
@@ -17,6 +18,13 @@ class Shared(NamedTuple):
     alias: str
     entity: str
     other: str
+
+    def record(self) -> Record:
+        reason = (
+            f"{self.alias!r} also names {self.other}, and a shared label merges nothing. "
+            "If they are one thing, use `aidex curate merge`."
+        )
+        return {"type": "unmerged", **self._asdict(), "reason": reason}
 
 
 class Resolution:

@@ -127,8 +127,11 @@ class Statement(NamedTuple):
         return record
 
 
-def load(db: apsw.Connection, where: str, *values: Any) -> list[Statement]:
-    """The live statements, oldest first, that meet a condition on `s`, its subject `a` and its object `b`."""
+def load(db: apsw.Connection, where: str, *values: Any, dormant: bool = False) -> list[Statement]:
+    """The live statements, oldest first, that meet a condition on `s`, its subject `a` and its object `b`.
+
+    `dormant` adds those of entities that went when their last fact was excluded.
+    """
     rows = db.execute(
         f"""
         SELECT s.id, a.namespace, s.subject, a.name, s.text, s.object, b.name, b.namespace, s.topic,
@@ -140,7 +143,7 @@ def load(db: apsw.Connection, where: str, *values: Any) -> list[Statement]:
         CROSS JOIN claims c ON c.statement = s.id
         CROSS JOIN sources o ON o.id = c.source
         LEFT JOIN reviews r ON r.statement = s.id AND r.removed_by = 0
-        WHERE ({where}) AND a.live AND (s.object = 0 OR b.live)
+        WHERE ({where}) AND ({dormant} OR a.live AND (s.object = 0 OR b.live))
           AND c.removed_by = 0 AND c.source NOT IN (SELECT id FROM excluded_sources)
         ORDER BY s.id
         """,

@@ -8,13 +8,11 @@ import apsw
 
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import conflicts, sources
-from aidex_cli.graph.indexing import PASSAGE
 from aidex_cli.graph.model import CONFIDENCE, Entity, Fact, Relation, confidence_of
 from aidex_cli.graph.names import folded, key_of, listed
 from aidex_cli.graph.predicates import label_of
 from aidex_cli.graph.resolution import Resolution, Shared, next_id
 from aidex_cli.graph.settling import settle
-from aidex_cli.search import passages
 
 # A claim as it is compared and stored: state, confidence, evidence, quotation, observed_at, expires_at.
 _Claim = tuple[str, float, str, str, float | None, float | None]
@@ -84,7 +82,6 @@ def remove(db: apsw.Connection, namespace: str, source: str) -> bool:
             "DELETE FROM claims WHERE source = ? RETURNING statement", (source_id,)
         ).fetchall()
         settle(db, {id for (id,) in entities}, {id for (id,) in said})
-        passages.remove_under(db, PASSAGE, f"{source}#")
     return True
 
 

@@ -86,7 +86,8 @@ COMMANDS = {command.name: command for command in (
     # Knowledge graph
     Command("graph", "graph", reads=("recall", "get", "overview", "namespaces", "sources", "map"),
             only={"map": USER},
-            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}")),
+            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}", "{content}")),
+    Command("curate", "graph", reads=("history", "conflicts", "duplicates", "health")),
 
     # Transcripts
 

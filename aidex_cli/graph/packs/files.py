@@ -1,0 +1,35 @@
+"""Packs and pictures on disk."""
+
+import os
+
+from aidex_cli.core.errors import BadInput, NotFound
+from aidex_cli.graph.fields import Fields
+from aidex_cli.graph.packs.format import FORMAT, read
+
+_SIGNS = (FORMAT.encode(), b"flowchart LR\n", b"digraph knowledge {\n")
+
+
+def load(path: str, *, streams: bool) -> Fields:
+    """A server must not wait on a pipe, or read its own standard input."""
+    if not os.path.exists(path):
+        raise NotFound(f"There is no file {path}. Give a pack's path.")
+    if os.path.isdir(path) or not (streams or os.path.isfile(path)):
+        raise BadInput(f"{path} is not a file. Give a pack's path.")
+    with open(path, "rb") as file:
+        return read(file, os.path.basename(path))
+
+
+def save(path: str, content: str, *, overwrite: bool) -> None:
+    """Without `overwrite`, only an earlier export is replaced."""
+    if not overwrite and os.path.lexists(path) and not _is_export(path):
+        raise BadInput(f"{path} exists and is not an earlier export. Give another --output.")
+    with open(path, "wb") as file:
+        file.write(content.encode())
+
+
+def _is_export(path: str) -> bool:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(100)
+    return not start or any(sign in start for sign in _SIGNS)
