@@ -74,7 +74,9 @@ def _fact(fields: Fields, key: str, value: object) -> str:
 
 
 def _claim(fields: Fields) -> _Claim:
-    state = fields.text("state").strip().lower() or ("candidate" if fields.flag("inferred") else "asserted")
+    state = fields.text("state").strip().lower() or "asserted"
+    if fields.flag("inferred") and state == "asserted":
+        state = "candidate"
     if state not in CONFIDENCE:
         fields.refuse("state", f"must be one of {', '.join(CONFIDENCE)}")
     evidence = "\n".join(_one_or_more(fields, "evidence"))

@@ -18,7 +18,7 @@ from aidex_cli.core.text import text_of
 
 _OPTIONAL = {b",", b";", b"(", b")"}
 # Here `()` and `(a,)` are values, and not just brackets.
-_TUPLES = {"tuple", "tuple_expression", "unit_expression"}
+_TUPLES = {"tuple", "tuple_expression", "unit_expression", "expression_list", "pattern_list"}
 _CALLS = re.compile("call|invocation")
 _STRING = re.compile(r"(?:\w+_)?(?<!concatenated_)string(?:_literal)?")
 _QUOTED = re.compile(rb"""([A-Za-z]{0,2})("{3}|'{3}|["'])(.*)\2""", re.DOTALL)

@@ -10,13 +10,19 @@ _RULE = (
     r"|decided|decision|requires?|required|needs? to|forbidden|not allowed|responsible|owns|architecture"
     r"|by design|avoid|if|when|whenever|unless|until|before|every|each|automatically|triggers?|means"
     r"|indicates|pinned|workaround|breaks|broke|introduced|regression|e\.g|for example|such as|looks? like"
-    r"|format|pattern)\b"
+    r"|format|pattern|follows?)\b"
+    r"|\b(?:after|once|whether|while|as soon as|that) (?:the |an? |all |its )*"
+    r"(?:pods?|build|pipeline|ci|deploy|rollout|tests?|it)"
+    "|(?:成功|通过|就绪|正常|合入|running)[ 之以]?[后时则即才就]"
     "|约定|约束|必须|不能|不允许|不得|不要|禁止|规则|规范|流程|架构|职责|负责|决策|决定|原因|因为|由于|为了|自动|如果"
     "|需要|应当|每次|只能|只有|才能|才会|否则|导致|表示|说明|例如|格式|时[，,]"
 )
 
 _HASH = r"\b(?=[0-9a-f]*[0-9])(?=[0-9a-f]*[a-f])[0-9a-f]{7,40}\b"
 _GIT = r"\b(?:commit(?:s|ted)?|push(?:ed)?|merged?|cherry-pick(?:ed)?|rebased?|head)\b|提交|合入|已推送"
+
+# "Tests are passing" is a status, and "tests are passing a clock" is not.
+_CLAUSE_ENDS = r"(?= *(?:$|[.,;:!(-]| (?:on|in|at|for|and|after|again|now|today|yesterday|successfully)\b))"
 
 # What a fact is a snapshot of, and the patterns that must all occur in it.
 _SNAPSHOTS = (
@@ -41,10 +47,12 @@ _SNAPSHOTS = (
         "the status of a build or a release",
         r"\b(?:build|pipeline|ci|deploy(?:ment)?|rollout|tests?) (?:has |have |just |all |now )*"
         r"(?:succeeded|passed|finished|completed"
-        r"|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful)\b"
+        r"|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful)"
+        + _CLAUSE_ENDS +
         r"|\b(?:current|latest|final) (?:image|commit|build)(?: tag| id)? is \S*\d"
         r"|\b(?:has been|have been|was|just|successfully) "
-        r"(?:scaled (?:up|down|out|to)|pushed to|merged (?:in)?to|redeployed)\b"
+        r"(?:scaled (?:up|down|out|to)|pushed to|redeployed)\b"
+        r"|\b(?:has been|have been|was|just|successfully) merged (?:in)?to (?:main|master|develop|release|\S+/)"
         r"|^(?:scaled (?:up|down|out|to)|pushed to|merged into)\b"
         "|已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为"
         "|构建成功|部署成功|发布成功|流水线已?通过",

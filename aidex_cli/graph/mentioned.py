@@ -20,21 +20,21 @@ _MOST_BEARERS = 5
 
 
 def mentioned(db: apsw.Connection, query: str, reading: Reading) -> dict[int, float]:
-    """Each with a weight up to 1: a longer name says more than one that lies inside it."""
+    """Each with a weight: 1, or a half if its name occurs only inside a longer one."""
     whole = query.strip()
     spans = {key_of(span): span for span in (*_spans(query), whole)}
-    found: dict[int, int] = {}
+    found: dict[str, set[int]] = {}
     for key, among in names.bearers(db, spans, reading.names).items():
         # `get` in a sentence is a word, although some function has that name.
         plain = spans[key] != whole and spans[key].isalpha() and spans[key][1:].islower()
         live = [each for each in among if each.role is not None]
         stated = {each.id for each in live if not each.exact}
         ingested = set() if plain else {each.id for each in live if each.exact}
-        for ids in (stated, ingested):
-            if len(ids) <= _MOST_BEARERS:
-                found |= {id: max(len(key.encode()), found.get(id, 0)) for id in ids}
-    longest = max(found.values(), default=1)
-    return {id: length / longest for id, length in found.items()}
+        if ids := {id for ids in (stated, ingested) if len(ids) <= _MOST_BEARERS for id in ids}:
+            found[key] = ids
+    inside = {key for key in found if any(key != other and key in other for other in found)}
+    halves = {id: 0.5 for key in inside for id in found[key]}
+    return halves | {id: 1.0 for key in found.keys() - inside for id in found[key]}
 
 
 def _spans(query: str) -> Iterator[str]:

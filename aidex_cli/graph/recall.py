@@ -17,7 +17,7 @@ from aidex_cli.graph.mentioned import mentioned
 from aidex_cli.graph.names import listed
 from aidex_cli.graph.namespaces import GLOBAL, Reading
 from aidex_cli.graph.statements import Statement
-from aidex_cli.search import passages, retrieval
+from aidex_cli.search import passages, retrieval, words
 
 Part = Literal["fact", "relation", "passage"]
 
@@ -118,15 +118,21 @@ class _Found:
         bare |= {int(hit.key): hit.score for hit in hits if hit.source == ENTITY}
         bare = {id: (score + _NAMED * named.get(id, 0)) / (1 + _NAMED) for id, score in bare.items()}
 
-        floor = _WEAK * max(self._scores.values(), default=0)
-        strong = [
-            fact for fact in trusted if self._scores[fact.id] >= floor or named.get(fact.subject_id) == 1
-        ]
-        strong.sort(key=lambda fact: (-self._scores[fact.id], -fact.confidence, -fact.observed_at))
+        trusted.sort(key=lambda fact: (-self._scores[fact.id], -fact.confidence, -fact.observed_at))
         # However well other projects' facts match, half of the places go to this one's.
-        own = [fact for fact in strong if reading.rank(fact.namespace) < 2][: (most + 1) // 2]
-        chosen = set(list(dict.fromkeys(fact.id for fact in (*own, *strong)))[:most])
-        self._facts = [fact for fact in strong if fact.id in chosen]
+        own = [fact for fact in trusted if reading.rank(fact.namespace) < 2][: (most + 1) // 2]
+        chosen = set(list(dict.fromkeys(fact.id for fact in (*own, *trusted)))[:most])
+        floor, terms = _WEAK * max(self._scores.values(), default=0), words.terms(query)
+
+        def relevant(fact: Statement) -> bool:
+            # In a small graph a word that most facts share scores next to nothing, and is still a match.
+            return (
+                self._scores[fact.id] >= floor
+                or named.get(fact.subject_id) == 1
+                or (len(hits) < 2 * most and _has_half(terms, fact.sentence))
+            )
+
+        self._facts = [fact for fact in trusted if fact.id in chosen and relevant(fact)]
         self._facts.sort(key=lambda fact: reading.rank(fact.namespace))
         best = sorted((id for id in bare if bare[id] >= floor or id in named), key=lambda id: -bare[id])
         self._bare = {id: bare[id] for id in best[:_BARE_ENTITIES]}
@@ -149,6 +155,11 @@ def _circles(db: apsw.Connection, reading: Reading) -> list[list[str]]:
     owners = {owner for _, owner in passages.shelves(db, (FACT, ENTITY), reading.names).values()}
     near = owners & {reading.current, GLOBAL}
     return [list(circle) for circle in (near, owners - near) if circle]
+
+
+def _has_half(terms: Sequence[str], text: str) -> bool:
+    needed = set(words.stems(" ".join(terms)))
+    return 2 * len(needed.intersection(words.stems(text))) >= len(needed)
 
 
 def _newest_facts(db: apsw.Connection, subjects: Iterable[int], most: int) -> list[int]:

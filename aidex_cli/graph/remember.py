@@ -55,7 +55,7 @@ def remembered(
                 refused.append({"type": "refused", "text": " ".join(relation[:3]), "reason": reason})
         pinning.save(db, zip(written.facts, (about for _, about in kept), strict=True))
         notices = list(_aliases(db, namespace, written))
-    said = statements.of_source(db, source)
+    said = statements.of_source(db, source, dormant=True)
     reply = _records(db, project, said, {written.entities[each.name] for each in declared}, written)
     _warn_of_hedges(facts)
     for label in dict.fromkeys(relation.label for relation in entries.relations[:_COMPARED]):

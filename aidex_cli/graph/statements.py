@@ -203,9 +203,9 @@ def in_namespaces(db: apsw.Connection, namespaces: Sequence[str] | None, where: 
     return load(db, f"a.namespace IN (SELECT value FROM json_each(?)) AND ({where})", listed(namespaces))
 
 
-def of_source(db: apsw.Connection, source: str) -> list[Statement]:
+def of_source(db: apsw.Connection, source: str, *, dormant: bool = False) -> list[Statement]:
     said = "SELECT statement FROM sources JOIN claims ON source = id WHERE name = ? AND removed_by = 0"
-    return load(db, f"s.id IN ({said})", source)
+    return load(db, f"s.id IN ({said})", source, dormant=dormant)
 
 
 class Conflict(NamedTuple):
