@@ -51,8 +51,8 @@ _SNAPSHOTS = (
         + _CLAUSE_ENDS +
         r"|\b(?:current|latest|final) (?:image|commit|build)(?: tag| id)? is \S*\d"
         r"|\b(?:has been|have been|was|just|successfully) "
-        r"(?:scaled (?:up|down|out|to)|pushed to|redeployed)\b"
-        r"|\b(?:has been|have been|was|just|successfully) merged (?:in)?to (?:main|master|develop|release|\S+/)"
+        r"(?:scaled (?:up|down|out|to)|pushed to|redeployed"
+        r"|merged (?:in)?to (?:main|master|develop|release|\w+/\w+))\b"
         r"|^(?:scaled (?:up|down|out|to)|pushed to|merged into)\b"
         "|已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为"
         "|构建成功|部署成功|发布成功|流水线已?通过",
