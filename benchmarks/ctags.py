@@ -29,6 +29,7 @@ REAL_LINES = {
     ("JavaScript", "class"): r"\b(class|function)\b|=>",  # Else a variable that holds an object.
     ("TypeScript", "alias"): r"\btype NAME\s*(=|<|\$/)",  # Else an import.
     ("PHP", "alias"): r"\bclass_alias\b",  # Else a `use` line.
+    ("Lua", "function"): r"\bfunction\s+NAME|NAME\s*=\s*(.* or )?function\b",  # Else any line with the word.
     ("Haskell", "function"): r"^/\^(?!pattern )",  # Else the keyword.
 }
 
@@ -45,8 +46,8 @@ class Tag(NamedTuple):
 
 def comparable(name: str) -> str:
     """Without the spaces, quotes, qualifiers and later selector parts that only one of the two keeps."""
-    name = re.sub(r"[\s`]", "", name)
-    if name.startswith("operator"):
+    name = re.sub(r'[\s`]|\["|"\]', "", name)
+    if name.startswith("operator") and "." not in name:
         return name if re.match(r"operator\W", name) else "operator"
     last = re.split(r"\.|::", name)[-1]
     return (last.partition(":")[0] if last.endswith(":") else last.rpartition(":")[2]).rstrip("?!=") or name

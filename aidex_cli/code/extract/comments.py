@@ -14,6 +14,7 @@ _DELIMITERS = re.compile(
 )
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
+_DOC_BLOCK = re.compile(rb"/\*\*\s")
 _LINE_END = re.compile(rb"[ \t]*\n")
 
 
@@ -84,6 +85,12 @@ class Leading:
     def above(self, line: int, start: int) -> tuple[int, str]:
         """Where the unbroken run of comments and attached nodes above `line` begins, and its comments."""
         found = []
+        if line - 1 not in self._by_last_line and (leading := self._by_last_line.get(line - 2)):
+            # A `/**` comment may stand one empty line away, unless it heads the file.
+            _, opens, closes, _ = leading
+            is_doc = opens and _DOC_BLOCK.match(self._source, opens)
+            if is_doc and closes <= start and self._source.startswith(b"\n\n", closes):
+                line -= 1
         while (leading := self._by_last_line.get(line - 1)) and leading[2] <= start:
             line, start, end, is_comment = leading
             if is_comment:

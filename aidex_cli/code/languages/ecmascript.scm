@@ -84,15 +84,15 @@
 
 ; `a.f = function`, also at the head of a chain of assignments. `exports` and `prototype` own nothing themselves.
 ((assignment_expression
-  left: (member_expression object: [(identifier) (member_expression)] property: (_) @def.function @_name)
+  left: (member_expression object: [(identifier) (member_expression)] @_object property: (_) @def.function @_name)
   right: [
     (arrow_function "async"? @async body: (_) @body)
     (function_expression "async"? @async body: (_) @body)
     (generator_function "async"? @async body: (_) @body)
     (assignment_expression right: [(arrow_function) (function_expression)])
-  ]) @extent @_whole
+  ]) @extent
   (#not-eq? @_name "exports")
-  (#not-match? @_whole "^this\\."))
+  (#not-match? @_object "^this\\."))
 ((assignment_expression
   left: (member_expression object: [(identifier) (member_expression)] @owner)
   right: [
@@ -118,6 +118,10 @@
   left: (_) @_exports
   right: (function_expression name: (_) @def.function @public body: (_) @body) @extent)
   (#any-of? @_exports "exports" "module.exports"))
+((assignment_expression
+  left: (member_expression property: (_) @def.function @public) @_exports
+  right: [(arrow_function "async"? @async body: (_) @body) (function_expression "async"? @async !name body: (_) @body)]) @extent
+  (#eq? @_exports "module.exports"))
 (assignment_expression
   left: (identifier) @def.function
   right: [(arrow_function "async"? @async body: (_) @body) (function_expression "async"? @async body: (_) @body)]) @extent
@@ -129,7 +133,10 @@
   value: (assignment_expression right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))
 
 ; Named expressions that nothing else names.
-(arguments (function_expression name: (_) @def.function body: (_) @body) @extent)
+(arguments [
+  (function_expression name: (_) @def.function body: (_) @body)
+  (class name: (_) @def.class body: (_) @body)
+] @extent)
 (parenthesized_expression (function_expression name: (_) @def.function body: (_) @body) @extent)
 (return_statement [
   (function_expression name: (_) @def.function body: (_) @body)
@@ -155,18 +162,17 @@
 ((call_expression function: [(identifier) (import)] @_require arguments: (arguments . (string) @import.module)) @import.statement
   (#any-of? @_require "require" "import"))
 ((variable_declarator
-  name: [
-    (identifier) @import.alias
-    (object_pattern [
-      (shorthand_property_identifier_pattern) @import.name
-      (pair_pattern key: (_) @import.name value: (identifier) @import.alias)
-    ])
-  ]
+  name: [(identifier) @import.alias (object_pattern)]
   value: [
     (call_expression function: (identifier) @_require)
     (await_expression (call_expression function: (import) @_require))
   ]) @import.statement
   (#any-of? @_require "require" "import"))
+; Apart from the value: a pattern that waits for it costs the cube of the number of names.
+(variable_declarator name: (object_pattern [
+  (shorthand_property_identifier_pattern) @import.name
+  (pair_pattern key: (_) @import.name value: (identifier) @import.alias)
+]))
 ((variable_declarator
   name: (identifier) @import.alias
   value: (member_expression object: (call_expression function: (identifier) @_require) property: (_) @import.name)) @import.statement

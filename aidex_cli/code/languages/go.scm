@@ -43,6 +43,8 @@
 (const_spec name: (identifier) @def.constant) @extent
 (const_spec (identifier) @def.constant)
 (var_spec name: (identifier) @def.variable) @extent
+([(var_spec name: (identifier) @def.none) (const_spec (identifier) @def.none) (field_declaration name: (_) @def.none)]
+  (#eq? @def.none "_"))
 (var_spec name: (identifier) @def.function value: (expression_list . (func_literal body: (_) @body) .))
 
 ([

@@ -33,10 +33,16 @@
     (identifier) @def.function
     (dot_index_expression table: (_) @owner field: (_) @def.function)
   ] .)
-  (expression_list . (function_definition body: (_)? @body "end" @body) .)) @extent
+  (expression_list . [
+    (function_definition body: (_)? @body "end" @body)
+    (binary_expression "or" right: (function_definition body: (_)? @body "end" @body))
+  ] .)) @extent
 (field
   name: [(identifier) @def.method (string content: (_) @def.method)]
-  value: (function_definition body: (_)? @body "end" @body)) @extent
+  value: [
+    (function_definition body: (_)? @body "end" @body)
+    (binary_expression "or" right: (function_definition body: (_)? @body "end" @body))
+  ]) @extent
 (field name: (identifier) @def.scope value: (table_constructor)) @extent
 
 ((function_call name: (identifier) @_require arguments: (arguments . (string content: (_) @import.module))) @import.statement

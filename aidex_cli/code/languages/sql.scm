@@ -10,7 +10,7 @@
 ; let create: \bcreate\s+(?:(?:or|replace|alter|temp|temporary|global|local|unlogged|virtual|foreign|external|transient
 ;   |materialized|recursive|secure|unique|fulltext|spatial|bitmap|(?:non)?clustered|constraint|(?:non)?editionable|force
 ;   |sql|security|invoker|(?:definer|algorithm)(?:\s*=\s*(?:'\s*'|[^\s'])+)?)\s+)*+
-; let if_new: \s+(?:concurrently\s+)?(?:if\s+not\s+exists\s+)?+
+; let if_new: \s+(?:(?:non)?concurrently\s+)?(?:if\s+not\s+exists\s+)?+
 ; let more: \s*+(?!(?<=\n)(?:(?:create|alter|grant|revoke|go|delimiter|comment\s+on
 ;   |drop\s+(?:function|proc\w*|trigger|view))\b|/\s*$))
 ; let statement: (?:<<more>>[^\s;]++)*+;?
@@ -40,7 +40,7 @@
 ; pattern: (?i)(?P<extent><<create>>(?:
 ;   (?:function|procedure|proc|trigger|aggregate)<<if_new>><<schema>>(?P<def_function><<bare>>)
 ;   |package\s+(?:body\s+)?<<schema>>(?P<def_module><<bare>>))\]?
-;   (?:<<more>>(?!(?:as|is|begin)\b|\$\w*\$)(?:<<parentheses>>|[^\s;(]++))*+\s*?(?:
+;   (?:<<more>>(?!(?:as|is|begin)\b|\$\w*\$)(?:<<parentheses>>|[^\s;(]++))*+(?:
 ;   \s*(?P<body>(?:as\s*)?(\$\w*\$)).*?(?:\5|\Z)<<statement>>
 ;   |\s*(?P<body2>as)\s*'\s*'<<statement>>
 ;   |\s*(?P<body3>as|is|begin)\b(?:<<more>>\S++)*+|;|))

@@ -1,7 +1,7 @@
 ; grammar: typescript
 ; extensions: svelte
 ; include: typescript template
-; regions: (?ms)^[ \t]*<script\b(?![^>]*json)(?:[^>"]|"[^"]*")*+>(.*?)(?:</script|\Z)
+; regions: (?ms)^[ \t]*<script\b(?![^<>]*json)(?:[^<>"]|"[^"]*")*+>(.*?)(?:</script|\Z)
 
 ; `$: total = ...` declares `total`.
 ((labeled_statement

@@ -14,6 +14,7 @@
 (enum_declaration name: (_) @def.enum body: (enum_body "{" @section.public) @body) @extent
 (type_alias_declaration name: (_) @def.type) @extent
 (type_alias_declaration value: (object_type "{" @section.public) @body)
+(type_alias_declaration value: (intersection_type (object_type "{" @section.public)))
 (function_signature name: (_) @def.function) @extent
 (internal_module name: [(identifier) @def.module (nested_identifier object: (_) @owner property: (_) @def.module)] body: (_) @body) @extent
 (module name: [(identifier) @def.module (string (string_fragment) @def.namespace)] body: (_) @body) @extent
@@ -41,6 +42,7 @@
 (abstract_method_signature name: (_) @def.method) @extent
 (class_body (method_signature name: (_) @def.method) @extent)
 (interface_body [
+  (construct_signature "new" @def.method)
   (method_signature name: [(property_identifier) @def.method (string (string_fragment) @def.method)])
   (property_signature name: [(property_identifier) @def.field (string (string_fragment) @def.field)])
 ] @extent)

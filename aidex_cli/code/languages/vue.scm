@@ -1,7 +1,7 @@
 ; grammar: typescript
 ; extensions: vue
 ; include: typescript template
-; regions: (?ms)^[ \t]*<script\b(?![^>]*json)(?:[^>"]|"[^"]*")*+>(.*?)(?:</script|\Z)
+; regions: (?ms)^[ \t]*<script\b(?![^<>]*json)(?:[^<>"]|"[^"]*")*+>(.*?)(?:</script|\Z)
 
 ; An event's handler may be a bare name.
 ; pattern: \s(?:@|v-on:)[\w:.-]+="(?P<call>\w+)"

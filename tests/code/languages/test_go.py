@@ -14,7 +14,7 @@ const (
 	paid, Sent = 1, 2
 )
 
-var limit int
+var limit, _ int
 var Now = func() int { local := 1; return local }
 
 // Set holds each value once.

@@ -103,6 +103,17 @@ def test_functions_made_by_assignment(parse):
     }
 
 
+def test_an_unnamed_commonjs_export(parse):
+    assert parse("a.js", "module.exports = function () { var local; };").kinds == {"exports": "function"}
+
+
+def test_a_doc_comment_may_stand_one_line_away_unless_it_heads_the_file(parse):
+    spaced = parse(
+        "a.js", "/** Licence. */\n\nfunction a() {}\n\n/**\n * Sends.\n */\n\nres.send = () => {};\n"
+    )
+    assert [(each.start_line, each.doc) for each in spaced.definitions] == [(3, None), (5, "Sends.")]
+
+
 def test_an_arrow_function(javascript):
     charge = javascript["charge"]
     assert charge.signature == "export const charge = async (amount, done = () => {}) =>"

@@ -21,6 +21,7 @@ Adds up.
 ]]
 local function total() end
 local shout = function() end
+Orders.ready = Orders.ready or function() end
 handlers = { open = function() end, size = 1 }
 """
 
@@ -38,6 +39,7 @@ def test_definitions(lua):
         "Orders.charge": "method",
         "Orders.new": "method",
         "Orders.list": "method",
+        "Orders.ready": "method",
         "total": "function",
         "shout": "function",
         "handlers": "variable",
