@@ -17,6 +17,8 @@ BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _SUSPECTS = 4
 
 _BRACKET = re.compile(rb"""([][(){}])|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?:^|\s)(?://|#|/?\*\s).*""")
+# Without this line the rest of a PHP file is text, which always parses.
+_OPENING_TAG = b"<?php"
 _CLOSING = re.compile(rb"\s*(?:[])}]|end\b)")
 
 
@@ -25,7 +27,7 @@ def repair(parser: Parser, source: bytes, broken: Tree) -> tuple[Tree, int, int]
     lines = source.split(b"\n")
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     suspects = {*islice(_unbalanced(lines), _SUSPECTS), *_error_rows(broken.root_node)[:_SUSPECTS]}
-    blocks = [(row, _block_end(lines, row)) for row in sorted(suspects)]
+    blocks = [(row, _block_end(lines, row)) for row in sorted(suspects) if _OPENING_TAG not in lines[row]]
     for first, last in sorted(blocks, key=lambda block: block[1] - block[0]):
         start, end = offsets[first], offsets[last + 1] - 1
         edited = broken.copy()

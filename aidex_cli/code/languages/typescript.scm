@@ -1,6 +1,9 @@
 ; grammar: typescript
 ; extensions: ts mts cts
 ; include: ecmascript
+; blank: (?s)\A<\?xml.*
+
+; Qt's translation files end in .ts too, and are left blank.
 
 (type_identifier) @ref
 (ambient_declaration) @wrapper

@@ -23,7 +23,7 @@ SAMPLES = {
     "a.go": ("package a // 订单 é\nfunc café() {}\nBROKEN\nfunc last() {}\n", "func broken( {"),
     "a.php": (f"<?php {SCRIPT}", "class Broken { function f( {"),
     "a.rb": ("# 订单 é\ndef café; end\nBROKEN\ndef last; end\n", "class Broken"),
-    "a.tf": ('# 订单 é\nvariable "café" {}\nBROKEN\nvariable "last" {}\n', 'output "broken" {'),
+    "a.tf": ("# 订单 é\ncafé {}\nBROKEN\nlast {}\n", 'output "broken" {'),
     "a.lua": ("-- 订单 é\nfunction café() end\nBROKEN\nfunction last() end\n", "function broken("),
     "a.sh": ("# 订单 é\ncafé() { :; }\nBROKEN\nlast() { :; }\n", "broken() {"),
     "a.ex": ("# 订单 é\ndef café, do: 1\nBROKEN\ndef last, do: 1\n", "def broken( do"),

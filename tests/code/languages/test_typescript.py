@@ -107,3 +107,10 @@ def test_tsx(parse):
     page = parse("page.tsx", "export const Page: FC<Props> = ({ id }) => <Row<Item> key={id} />;")
     assert page.kinds == {"Page": "function"}
     assert (page.roles("Row"), page.roles("Props")) == ({"call"}, {"ref"})
+
+
+def test_a_qt_translation_file_has_no_names(parse):
+    assert (
+        parse("de.ts", '<?xml version="1.0"?>\n<TS><source>class Open {}</source></TS>').roles("Open")
+        == set()
+    )
