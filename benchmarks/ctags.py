@@ -31,7 +31,14 @@ REAL_LINES = {
     ("PHP", "alias"): r"\bclass_alias\b",  # Else a `use` line.
     ("Lua", "function"): r"\bfunction\s+NAME|NAME\s*=\s*(.* or )?function\b",  # Else any line with the word.
     ("Haskell", "function"): r"^/\^(?!pattern )",  # Else the keyword.
+    ("Kotlin", "method"): r"\bfun\b[^={]*[ .`]NAME`?\s*\(",  # Else the variable of a loop or a lambda.
+    ("Kotlin", "object"): "NAME",  # Else an unnamed companion.
+    ("ObjectiveC", "interface"): r"@interface \w++(?!\s*\()",  # Else a category.
+    ("ObjectiveC", "typedef"): r"^(?!.*\(\\?\^)",  # Else the last parameter of a block type.
 }
+
+# A function with such a name is the use of a macro.
+MACRO = r"[A-Z0-9]*_([A-Z0-9_]*|\w*_)|TEST|offsetof"
 
 # For some languages Ctags gives the line on which a definition starts, and aidex that of its name.
 NEARBY_LINES = 4
@@ -42,6 +49,7 @@ class Tag(NamedTuple):
     line: int
     name: str
     kind: str
+    end_line: int = 0
 
 
 def comparable(name: str) -> str:
@@ -55,23 +63,20 @@ def comparable(name: str) -> str:
 
 def is_real(tag: dict[str, str]) -> bool:
     """False for what has no name, and for what Ctags often takes for a definition."""
-    if tag["name"].startswith(("__anon", "<")):
+    name = tag["name"]
+    in_c = tag["language"] in ("C", "C++", "CUDA", "ObjectiveC") and tag["kind"] in ("function", "prototype")
+    if name.startswith(("__anon", "<")) or (in_c and re.fullmatch(MACRO, name)):
         return False
-    if tag["kind"] in ("function", "prototype") and tag["language"] in ("C", "C++", "CUDA"):
-        return not re.fullmatch(
-            r"[A-Z0-9]*_[A-Z0-9_]*|TEST|offsetof|[A-Z_]{4,}_\w*", tag["name"]
-        )  # The use of a macro.
-    if tag["kind"] == "method" and tag["language"] == "Kotlin":
-        return bool(re.search(r"\bfun\b", tag["pattern"]))  # Else the variable of a loop or a lambda.
     needed = REAL_LINES.get((tag["language"], tag["kind"]))
-    return not needed or bool(re.search(needed.replace("NAME", re.escape(tag["name"])), tag["pattern"]))
+    return not needed or bool(re.search(needed.replace("NAME", re.escape(name)), tag["pattern"]))
 
 
 def theirs(checkout: Path, paths: list[str]) -> Iterator[Tag]:
     options = ("--output-format=json", "--fields=NFnKPl", "--extras=-{anonymous}", "--sort=no", "-f", "-")
     kinds = ("--kinds-C=+p", "--kinds-C++=+p", "--pattern-length-limit=0")
+    keywords = f"--options={Path(__file__).with_name('keywords.ctags')}"
     listed = "\n".join(paths).encode()
-    for line in run("ctags", *options, *kinds, "-L", "-", cwd=checkout, stdin=listed).splitlines():
+    for line in run("ctags", keywords, *options, *kinds, "-L", "-", cwd=checkout, stdin=listed).splitlines():
         tag = json.loads(line)
         if tag.get("kind") in THEIR_KINDS and "name" in tag and is_real(tag):
             yield Tag(tag["path"], tag["line"], tag["name"], tag["kind"])
@@ -80,7 +85,12 @@ def theirs(checkout: Path, paths: list[str]) -> Iterator[Tag]:
 def ours(checkout: Path) -> Iterator[Tag]:
     for line in run(Path(sys.executable).with_name("aidex"), "sig", "--project", checkout).splitlines():
         record = json.loads(line)
-        yield Tag(record["path"], record["line"], record["name"], record["kind"])
+        yield Tag(record["path"], record["line"], record["name"], record["kind"], record["end_line"])
+
+
+def is_at(tag: Tag, line: int, distance: int | None) -> bool:
+    """With no distance, anywhere in the definition: Ctags puts some methods at the end of their heads."""
+    return tag.line <= line <= tag.end_line if distance is None else abs(tag.line - line) == distance
 
 
 def differences(expected: list[Tag], found: list[Tag]) -> tuple[list[Tag], list[Tag]]:
@@ -88,11 +98,11 @@ def differences(expected: list[Tag], found: list[Tag]) -> tuple[list[Tag], list[
     left: defaultdict[tuple[str, str], list[Tag]] = defaultdict(list)
     for tag in found:
         left[tag.path, comparable(tag.name)].append(tag)
-    for distance in range(NEARBY_LINES + 1):
+    for distance in (*range(NEARBY_LINES + 1), None):
         missed = []
         for tag in expected:
             named = left[tag.path, comparable(tag.name)]
-            if match := next((each for each in named if abs(each.line - tag.line) == distance), None):
+            if match := next((each for each in named if is_at(each, tag.line, distance)), None):
                 named.remove(match)
             else:
                 missed.append(tag)

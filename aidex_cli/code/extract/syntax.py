@@ -31,13 +31,18 @@ def parsed_part(name: str, source: bytes) -> bytes:
             kept[region.start(1) : region.end(1)] = region[1]
         source = bytes(kept)
     if language.blank:
-        source = re.sub(language.blank.encode(), lambda match: match[0].translate(BLANKS), source)
+        source = re.sub(language.blank.encode(), _blanked, source)
     return source
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    start, end = (at - match.start() for at in match.span(match.lastindex or 0))
+    return match[0][:start] + match[0][start:end].translate(BLANKS) + match[0][end:]
 
 
 def captures_of(name: str, source: bytes) -> Captures:
     """The nodes that each capture name got, in no order."""
-    source, hidden = preprocess(source, languages()[name].preprocessor)
+    source, hidden = preprocess(source, languages()[name])
     captures = _queried(name, source)
     for capture, spans in hidden.items():
         captures[capture] += cast("list[Node]", spans)

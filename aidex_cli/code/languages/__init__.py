@@ -23,11 +23,13 @@ class Language(NamedTuple):
     visibility: str = ""
     # What a private name starts with.
     private: str = ""
-    # Patterns over the source. Only group 1 of `regions` is parsed; whatever `blank` matches is not.
+    # Patterns. Only group 1 of `regions` is parsed; a match of `blank`, or its group, is not.
     regions: str = ""
     blank: str = ""
     # What is hidden from the grammar: `conditions` (`#if`), or those and C's `macros`.
     preprocessor: str = ""
+    # A pattern whose group 1 is an annotation that the grammar misreads. It is hidden, and its names count.
+    attached: str = ""
     # Another language that shares these file endings, and the pattern that marks a file as this language.
     dialect: str = ""
     marker: str = ""

@@ -2,6 +2,7 @@
 ; extensions: dart
 ; visibility: public
 ; private: _
+; blank: library;
 
 [(identifier) (type_identifier) (identifier_dollar_escaped)] @ref
 [(comment) (documentation_comment)] @comment

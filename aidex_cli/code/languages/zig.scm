@@ -1,6 +1,7 @@
 ; grammar: zig
 ; extensions: zig
 ; visibility: private
+; blank: (?:const|var) \w+((?:, (?:const |var )?\w+)+) =
 
 (IDENTIFIER) @ref
 [(line_comment) (doc_comment) (container_doc_comment)] @comment

@@ -106,7 +106,7 @@ class Draft:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
+        return [0, *accumulate([len(line) + 1 for line in self.source.split(b"\n")])]
 
 
 def _filler(match: re.Match[bytes]) -> bytes:

@@ -19,9 +19,12 @@ _IS_MACRO = re.compile(_SPELLING)
 # Most are plain operands, which the characters beside them rule out.
 # The first letter is matched first, so that the search can skip ahead.
 _CANDIDATE = re.compile(
-    rb"[A-Z_](?<![\w\x80-\xff.@\[!~].)(?<![=|+?<] .)(?<!->.)(?<!::.)(?<!case .)"
+    rb"[A-Z_](?<![\w\x80-\xff.@\[!~].)(?<![=|+?<] .)(?<!->.)(?<!::.)(?<!case .)(?<!return .)"
+    rb"(?!(?:(?<=\(.)|(?<=, .))\w++[,)])"
     rb"(?:\w\w++|F(?=\(\())(?![\x80-\xff]| ?[|+.\]?<>/]|::| [=!]=)"
 )
+_ARGUMENTS = re.compile(rb"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)")
+_CALL = re.compile(rb" ?%b;" % _ARGUMENTS.pattern)
 _CLASS = re.compile(rb"(?:class|struct|union)\s+(?:%b\s+)?(\w++)\s*+(?:final\s*+)?[:{]" % _SPELLING)
 _OPEN_CLASS = re.compile(rb"(?<!enum )(?:class|struct|union)\b[^;{}=()]*\{$")
 _POINTER = re.compile(rb"\*\s*+\w++\s*+\)\s*+\(")
@@ -44,8 +47,11 @@ def hide_macros(draft: Draft) -> None:
     code = bytes(draft.code)
     classes = set(_CLASS.findall(code))
     for candidate in _CANDIDATE.finditer(code):
-        name = candidate[0]
-        if _IS_MACRO.match(name) and name not in classes and draft.code[candidate.start()] != ord(" "):
+        name, (start, end) = candidate[0], candidate.span()
+        indented = code[start - 1] in b" \t"
+        if indented and _CALL.match(code, end) and code[max(start - 80, 0) : start].rstrip()[-1:] in _ENDS:
+            continue  # The commonest use, and valid code.
+        if _IS_MACRO.match(name) and name not in classes and draft.code[start] != ord(" "):
             _Use(draft, candidate, classes).settle()
 
 
@@ -56,13 +62,16 @@ class _Use:
         self.draft, self.name, self.classes = draft, match[0], classes
         self.start, self.end = match.span()
         self.before, self.before_at = draft.previous(self.start)
+        if self.before_at and draft.code[self.before_at - 1] == ord("@"):  # `@end`
+            self.before = b";"
         self.after_at = draft.next(self.end)
         # Where its arguments open, or 0. In `TYPE (*name)` there are none.
         self.arguments = 0
         code = draft.code
         if code.startswith(b"(", self.after_at) and not code.startswith((b"(*", b"(^"), self.after_at):
             self.arguments = self.after_at
-            self.end = draft.partners.get(self.arguments, self.arguments) + 1
+            shallow = _ARGUMENTS.match(code, self.arguments)
+            self.end = shallow.end() if shallow else draft.partners.get(self.arguments, self.arguments) + 1
             self.after_at = draft.next(self.end)
         token = _TOKEN.match(code, self.after_at)
         self.after = bytes(token[0]) if token else b""
@@ -152,6 +161,8 @@ class _Use:
                 return draft.code.startswith(
                     (b"(*", b"(^"), draft.partners.get(called_at, 0)
                 ) or self._is_operator(opening)
+            if called == b"property":  # `@property (copy) TYPE name`
+                return False
             return _is_name(called) or called in (b"noexcept", b"throw") or self._is_operator(opening)
         if at != self.before_at or (
             self.after not in b"; = , ) {".split() and not _IS_MACRO.match(self.after)
@@ -160,7 +171,11 @@ class _Use:
         if before == b"]":
             return self.after != b"{" and draft.code[at - 1] != ord("]")
         earlier = draft.previous(at)[0] if _is_name(before) else b""
-        return earlier in (b"*", b"namespace") or _is_type(earlier) or (earlier == b">" and b"_" in self.name)
+        return (
+            earlier in (b"*", b"namespace")
+            or _is_type(earlier)
+            or (earlier in (b">", b")") and b"_" in self.name)
+        )
 
     def _is_operator(self, opening: int) -> bool:
         return bool(_OPERATOR.search(self.draft.code, max(opening - 16, 0), opening))
@@ -196,6 +211,8 @@ class _Use:
             return is_statement and b"_" in self.name and (before != b"{" or b"TRY" in self.name)
         if not (_is_name(after) or after in (b"::", b"*", b"const", b"operator", b"decltype")):
             return False
+        if before == b")":
+            return bool(self.arguments)
         if self.arguments:
             return after != b"*" and not _is_type(before)
         if _is_type(before) or before in (b"*", b"&"):

@@ -95,3 +95,25 @@ def test_uses(kotlin):
     assert kotlin.roles("again") == {"import", "call"}
     assert kotlin.roles("catalog") == set()
     assert kotlin.imports == [("shop.core", "retry", "again"), ("shop.stock", "*", None)]
+
+
+def test_what_the_grammar_misreads(parse):
+    source = """\
+/** Marks it. */
+@Target(AnnotationTarget.CLASS)
+public annotation class Audit
+
+class Cache(internal actual val store: Store) : Store by store {
+    fun size(count: Int) = when (count) {
+        1 -> "one"
+        in 2..<9 -> "few"
+        else -> Pair<*, Int>::second
+    }
+
+    fun clear() {}
+}
+"""
+    parsed = parse("Cache.kt", source)
+    assert list(parsed.kinds) == ["Audit", "Cache", "Cache.store", "Cache.size", "Cache.clear"]
+    assert parsed["Audit"].doc == "Marks it."
+    assert parsed.roles("AnnotationTarget") == {"ref"}
