@@ -126,8 +126,7 @@ def tail(
     Example:
         aidex log tail --level error --format text
     """
-    start = 0 if since and after is None else after
-    return reading.follow(client.running(), _filter(since, level, source, contains), start, last)
+    return reading.follow(client.running(), _filter(since, level, source, contains), after, last)
 
 
 def write(

@@ -43,6 +43,8 @@ def application(hub: Hub, authorised: Callable[[Message], bool]) -> App:
             return 401, {"error": "this route needs the hub's token; use the aidex commands"}
         limit = MAX_BODY_BYTES if route else _MAX_PRIVATE_BYTES
         data = await _body(receive, limit) if int(headers.get(b"content-length", 0)) <= limit else None
+        if data and b"content-encoding" in headers:
+            data = bodies.inflated(data, headers[b"content-encoding"], limit)
         if data is None:
             return 413, {"error": f"the body is over {limit} bytes"}
         body: Any = bodies.parse(data, headers.get(b"content-type", b"")) if data else {}

@@ -2,6 +2,7 @@
 
 import json
 import math
+import zlib
 from typing import Any, TypeGuard
 
 import orjson
@@ -10,6 +11,7 @@ from aidex_cli.core.errors import BadInput
 
 # orjson writes no deeper than 255, and a reply wraps what it was sent in a few more levels.
 MAX_DEPTH = 200
+_EITHER_HEADER = zlib.MAX_WBITS | 32
 
 
 def parse(body: bytes, content_type: bytes) -> dict[str, Any] | list[Any]:
@@ -25,6 +27,17 @@ def parse(body: bytes, content_type: bytes) -> dict[str, Any] | list[Any]:
     if len(body) > 2 * MAX_DEPTH and _too_deep(value):
         raise BadInput(f"the body is nested more than {MAX_DEPTH} deep")
     return value
+
+
+def inflated(body: bytes, encoding: bytes, limit: int) -> bytes | None:
+    """A gzip or deflate body as it was before, or None if that is over the limit."""
+    if encoding.lower() not in (b"gzip", b"deflate"):
+        return body
+    try:
+        body = zlib.decompressobj(_EITHER_HEADER).decompress(body, limit + 1)
+    except zlib.error:
+        raise BadInput("the body is not compressed as its Content-Encoding says") from None
+    return body if len(body) <= limit else None
 
 
 def _repaired(body: bytes) -> Any:

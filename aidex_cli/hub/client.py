@@ -1,11 +1,13 @@
 """Starting, stopping and asking the hub from another process."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from aidex_cli.core import service
 from aidex_cli.core.errors import AidexError, BadInput, Unavailable
+from aidex_cli.core.memory import home
 from aidex_cli.core.program import command_line
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
@@ -14,7 +16,7 @@ from aidex_cli.core.service import Running
 NAME = "hub"
 DEFAULT_PORT = 3335
 DEFAULT_BUFFER = 10_000
-NOT_RUNNING = "No hub is running. Start one with `aidex log serve --detach`."
+STORE = "logs.db"
 
 # A long wait is made of requests no longer than this, so that the hub soon forgets a caller who left.
 _POLL_SECONDS = 20
@@ -30,11 +32,19 @@ class Settings(NamedTuple):
 def running() -> Running:
     if hub := service.find(NAME):
         return hub
-    raise Unavailable(NOT_RUNNING)
+    raise Unavailable(_not_running())
+
+
+def _not_running() -> str:
+    if os.path.exists(os.path.join(home(), STORE)):
+        return "No hub is running. Start one with `aidex log serve --detach`; add --persist for stored entries."
+    return "No hub is running. Start one with `aidex log serve --detach`."
 
 
 def ask(hub: Running, path: str, /, **body: Any) -> Any:
     status, reply = service.ask(hub, path, body)
+    if status == 401:  # Another hub has taken its port.
+        raise service.Gone("The hub was restarted. Try again.")
     if status >= 400:
         text = reply["error"].rstrip(".")
         raise (BadInput if status < 500 else AidexError)(f"The hub refused: {text}.")
@@ -73,7 +83,7 @@ def detach(settings: Settings) -> Record:
 def status() -> list[Record]:
     if hub := service.find(NAME):
         return [ask(hub, "/aidex/status")]
-    warn(NOT_RUNNING)
+    warn(_not_running())
     return []
 
 

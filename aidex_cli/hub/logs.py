@@ -13,6 +13,7 @@ from aidex_cli.core import sqlite
 from aidex_cli.core.errors import StoreError, explain
 from aidex_cli.core.memory import private_folder
 from aidex_cli.hub.changes import Changes
+from aidex_cli.hub.client import STORE
 
 # id, time, level, source, message, data as JSON, arrival time.
 Row = tuple[int, float, str, str, str, str | None, float]
@@ -42,7 +43,7 @@ _SOURCES_LISTED = 50
 class Logs:
     def __init__(self, capacity: int, persist: bool) -> None:
         self.capacity = capacity
-        self.path = os.path.join(private_folder(), "logs.db") if persist else None
+        self.path = os.path.join(private_folder(), STORE) if persist else None
         self.changes = Changes()
         # Told of every entry, even one that is overwritten or consumed at once.
         self.listener: Callable[[Sequence[Row]], object] = lambda rows: None
@@ -52,9 +53,13 @@ class Logs:
         self._pending: list[Row] = []
         self._db = _open(self.path)
         self._db.create_scalar_function("casefold", _casefold, 1, deterministic=True)
-        self.last_id: int = self._db.execute("SELECT last_id FROM counter").get
-        self._stored: int = self._db.execute("SELECT count(*) FROM entries").get
+        self.last_id = self._stored = 0
         self._prune_at = 0.0
+
+    def resume(self) -> None:
+        """Carry on from what is stored. For when no other hub can still be writing."""
+        self.last_id = self._db.execute("SELECT last_id FROM counter").get
+        self._stored = self._db.execute("SELECT count(*) FROM entries").get
         self.flush()
 
     def __len__(self) -> int:
@@ -135,7 +140,6 @@ class Logs:
         return self._delete("true")
 
     def close(self) -> None:
-        self.flush()
         self._db.close()
 
     async def find(self, wanted: Mapping[str, Any], after: int, through: int, limit: int) -> list[Row]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from aidex_cli.core.durations import iso
@@ -73,12 +74,12 @@ def query(hub: Running, wanted: Filter, after: int | None, order: str, wait: flo
 
 
 def follow(hub: Running, wanted: Filter, after: int | None, last: int) -> Iterator[Record]:
-    """Matches after an id, or else the `last` ones, and then each new one until the hub stops."""
-    if after is None:
+    """Matches after an id or a time, or else the `last` ones, then each new one until the hub stops."""
+    if after is None and wanted.since is None:
         recent = list(query(hub, wanted, None, "newest", 0, last + 1))
         after = recent[last]["id"] if len(recent) > last else None
     with suppress(Gone):
-        for seconds in polls(_FOREVER):
+        for seconds in chain([0], polls(_FOREVER)):
             page = _page(hub, wanted, "oldest", after or 0, wait=seconds)
             if after is not None and page["missed"]:
                 warn(_MISSED)

@@ -146,9 +146,10 @@ async def _query(hub: Hub, body: Body) -> Record:
     """A page of matches. `through` is the last id that was searched, where the next wait starts."""
     logs, after = hub.logs, body["after"]
     deadline = asyncio.get_running_loop().time() + body["wait"]
+    missed = False
     while True:
         logs.flush()
-        missed = logs.overwritten_through > after
+        missed = missed or logs.overwritten_through > after
         through = body["through"] or logs.last_id
         rows = await logs.find(body, after, through, body["limit"])
         # Entries that came during the search are searched at once; only then is there anything to wait for.

@@ -70,6 +70,7 @@ def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
         # Logs first: once the port is announced, a detaching parent takes the start for a success.
         logs = opening.enter_context(closing(Logs(settings.buffer, settings.persist)))
         server = opening.enter_context(listening(NAME, settings.port, host))
+        logs.resume()
         opened = opening.pop_all()
     hub = Hub(server.running, logs, allowed)
     server.on_stop = hub.end_waits

@@ -102,7 +102,7 @@ class Widget:
             floor, ceiling = max(floor, 1), max(ceiling, 1)
         record = {
             "min": floor,
-            "max": ceiling if ceiling > floor else floor + 1,
+            "max": ceiling if ceiling > floor else floor + 1.0,
             "scale": get("scale", "linear"),
         }
         if "decimals" in self.fields:

@@ -105,6 +105,8 @@ COMMANDS = {command.name: command for command in (
     Command("control", "live", reads=("get",), bare="get"),
 
     # Running programs: screens
+    Command("shot", "live", image=True, only={"": ("shell", "mcp")}),
+    Command("windows", "live", reads=ALL, only={"": ("shell", "mcp")}),
 
     # Set-up
     Command("backup", "admin", only={"": TERMINAL}),
