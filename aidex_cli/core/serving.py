@@ -1,4 +1,4 @@
-"""Being one of the user's local servers: the side of `service` that listens. Slow to import."""
+"""Being one of the user's local servers: the side of `service` that listens."""
 
 import errno
 import hmac
@@ -9,9 +9,6 @@ import socket
 from collections.abc import Awaitable, Callable, Iterator, MutableMapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
-
-import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from aidex_cli.core import sqlite
 from aidex_cli.core.errors import Unavailable
@@ -25,7 +22,6 @@ App = Callable[[Message, Receive, Send], Awaitable[None]]
 Headers = Sequence[tuple[bytes, bytes]]
 
 _JSON = ((b"content-type", b"application/json; charset=utf-8"), (b"x-content-type-options", b"nosniff"))
-_MAX_HEAD_BYTES = 1 << 20
 _BACKLOG = 1024
 # Requests still open when the server is told to stop get this long.
 _GRACE_SECONDS = 1
@@ -36,8 +32,8 @@ class Server:
 
     def __init__(self, running: Running, listener: socket.socket) -> None:
         self.running = running
-        self._listener = listener
-        self._uvicorn: uvicorn.Server | None = None
+        self.listener = listener
+        self._uvicorn: Any = None
         self._stopping = False
         # Called in the event loop when a stop is asked for over HTTP: the moment to end long polls.
         self.on_stop: Callable[[], object] = lambda: None
@@ -53,6 +49,7 @@ class Server:
 
     def run(self, app: App) -> None:
         """Serve an ASGI application until `stop`, `service.stop` or, in the main thread, a signal."""
+        import uvicorn
 
         async def stoppable(scope: Message, receive: Receive, send: Send) -> None:
             if scope["path"] != STOP_PATH or not self.authorised(scope):
@@ -63,7 +60,6 @@ class Server:
 
         config = uvicorn.Config(
             stoppable,
-            http=_Protocol,
             lifespan="off",
             log_config=None,
             log_level="critical",
@@ -74,7 +70,7 @@ class Server:
         )
         self._uvicorn = uvicorn.Server(config)
         if not self._stopping:
-            self._uvicorn.run([self._listener])
+            self._uvicorn.run([self.listener])
 
     def stop(self) -> None:
         """Make `run` return. Any thread may call this."""
@@ -119,25 +115,3 @@ async def reply(send: Send, status: int, body: bytes, headers: Headers = ()) -> 
     head = [*_JSON, (b"content-length", b"%d" % len(body)), *headers] if body else headers
     await send({"type": "http.response.start", "status": status, "headers": head})
     await send({"type": "http.response.body", "body": body})
-
-
-class _Protocol(HttpToolsProtocol):
-    """httptools keeps headers of any size, and drops the body of a request that offers HTTP/2."""
-
-    _head_bytes: int | None = 0
-
-    def data_received(self, data: bytes) -> None:
-        if self._head_bytes is not None:
-            self._head_bytes += len(data)
-            if self._head_bytes > _MAX_HEAD_BYTES:
-                return self.send_400_response("The headers are too large.")
-            data = data.replace(b"\r\nUpgrade: h2c\r\n", b"\r\n", 1)  # Java's HttpClient sends this.
-        return super().data_received(data)
-
-    def on_headers_complete(self) -> None:
-        self._head_bytes = None
-        super().on_headers_complete()
-
-    def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_message_complete()

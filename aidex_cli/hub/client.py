@@ -37,7 +37,9 @@ def running() -> Running:
 
 def _not_running() -> str:
     if os.path.exists(os.path.join(home(), STORE)):
-        return "No hub is running. Start one with `aidex log serve --detach`; add --persist for stored entries."
+        return (
+            "No hub is running. Start one with `aidex log serve --detach`; add --persist for stored entries."
+        )
     return "No hub is running. Start one with `aidex log serve --detach`."
 
 

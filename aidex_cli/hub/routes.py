@@ -28,15 +28,11 @@ class Hub:
         self.subscribers = Subscribers(running.port, allowed, self._say)
         self.board = Board(self.subscribers.push)
         self.started = time.time()
+        self.stopping = asyncio.Event()
         self.demo: asyncio.Task[None] | None = None
 
     def _say(self, level: str, message: str) -> None:
         self.logs.add([{"level": level, "source": "loghub", "message": message}])
-
-    def end_waits(self) -> None:
-        self.logs.flush()
-        self.logs.changes.close()
-        self.board.changes.close()
 
 
 def _object(body: Any) -> Body:
@@ -207,7 +203,23 @@ async def _demo(hub: Hub, body: Body) -> list[str]:
     return ids
 
 
+async def _stop(hub: Hub, body: Body) -> None:
+    hub.stopping.set()
+
+
 PRIVATE: dict[str, Callable[[Hub, Body], Awaitable[Any]]] = {
     f"/aidex/{handler.__name__[1:]}": handler
-    for handler in (_status, _query, _count, _write, _remove, _clear, _widgets, _values, _request, _demo)
+    for handler in (
+        _status,
+        _query,
+        _count,
+        _write,
+        _remove,
+        _clear,
+        _widgets,
+        _values,
+        _request,
+        _demo,
+        _stop,
+    )
 }

@@ -1,30 +1,41 @@
 """Running the hub in this process."""
 
+import asyncio
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import orjson
 
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.service import LOOPBACK
-from aidex_cli.core.serving import listening
+from aidex_cli.core.serving import Server, listening
 from aidex_cli.hub.addresses import network_of
-from aidex_cli.hub.app import application
+from aidex_cli.hub.app import Door
 from aidex_cli.hub.client import NAME, Settings
+from aidex_cli.hub.connection import Connection
 from aidex_cli.hub.logs import Logs, Row
 from aidex_cli.hub.reading import entry_record
 from aidex_cli.hub.routes import Hub
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
 
 # What waits to be printed. Past this, the oldest is skipped.
 _BACKLOG_BYTES = 16 << 20
 # How long a reader that has stalled may keep the process alive after the hub has stopped.
 _LAST_WORDS_SECONDS = 5
+# When the hub stops, replies that are under way get this long.
+_GRACE_SECONDS = 0.05
+_BACKLOG_CONNECTIONS = 1024
 
 
 class _Backlog:
@@ -61,6 +72,21 @@ class _Backlog:
             yield from orjson.loads(batch)
 
 
+async def _answer(server: Server, hub: Hub) -> None:
+    door = Door(hub, server.accepts)
+    connections: set[Connection] = set()
+    accepting = await asyncio.get_running_loop().create_server(
+        lambda: Connection(door, connections), sock=server.listener, backlog=_BACKLOG_CONNECTIONS
+    )
+    await hub.stopping.wait()
+    await asyncio.sleep(_GRACE_SECONDS)
+    accepting.close()
+    for connection in list(connections):
+        connection.transport.abort()
+    await asyncio.sleep(0)
+    hub.logs.flush()  # While the lock still keeps the next hub from reading the last id.
+
+
 def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
     """Serve until stopped, yielding each entry. The hub has its own thread, which no slow taker stalls."""
     allowed = [network_of(each) for each in settings.allow]
@@ -73,16 +99,20 @@ def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
         logs.resume()
         opened = opening.pop_all()
     hub = Hub(server.running, logs, allowed)
-    server.on_stop = hub.end_waits
     if not quiet:
         logs.listener = backlog.add
     stopped = threading.Event()
 
+    loop = new_event_loop()
+
+    def stop(*_: object) -> None:
+        with suppress(RuntimeError):  # It has stopped already.
+            loop.call_soon_threadsafe(hub.stopping.set)
+
     def run() -> None:
         try:
-            with opened:
-                server.run(application(hub, server.authorised))
-                logs.flush()  # While the lock still keeps the next hub from reading the last id.
+            with opened, asyncio.Runner(loop_factory=lambda: loop) as runner:
+                runner.run(_answer(server, hub))
         finally:
             backlog.close()
             stopped.set()
@@ -90,7 +120,7 @@ def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
         os._exit(0)
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: server.stop())
+        signal.signal(number, stop)
     expected = logs.last_id + 1
     threading.Thread(target=run, daemon=True).start()
     try:
@@ -100,5 +130,5 @@ def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
             expected = row[0] + 1
             yield entry_record(row)
     finally:
-        server.stop()
+        stop()
         stopped.wait()

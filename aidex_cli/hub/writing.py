@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from aidex_cli.core import durations
@@ -18,6 +19,7 @@ from aidex_cli.hub.client import ask
 # A longer line becomes several entries, so a stream with no line ends needs no more memory than another.
 MAX_CHARACTERS = 65_536
 _MAX_DEPTH = 100
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _RECORD_FIELDS = {"id", "time", "level", "source", "message", "data"}
 # Colours and cursor movements, which programs print for a terminal.
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -39,7 +41,7 @@ def send(hub: Running, batches: Iterable[list[Record]]) -> Record:
 def json_or_text(text: str) -> Any:
     """The value that `text` spells in JSON, or else the text itself."""
     with suppress(ValueError, RecursionError):
-        value = json.loads(text, parse_float=_finite, parse_constant=_finite, parse_int=_whole)
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite, parse_int=_integer)
         if text.count("{") + text.count("[") <= _MAX_DEPTH or _depth(value) <= _MAX_DEPTH:
             return value
     return text
@@ -51,7 +53,7 @@ def _finite(text: str) -> float:
     return float(text)
 
 
-def _whole(text: str) -> int:
+def _integer(text: str) -> int:
     if abs(int(text)) >= 2**63:  # The hub would round it.
         raise ValueError(text)
     return int(text)
@@ -86,13 +88,36 @@ def streamed(chunks: Iterable[bytes], defaults: Record) -> Iterator[list[Record]
 
 
 def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Text that ends in a line feed. The first chunk that is more than ASCII settles the encoding."""
-    decoder = None
+    """Text that ends in a line feed.
+
+    A build's output comes from many programs, so each read's whole lines are decoded by themselves.
+    """
+    chunks = iter(chunks)
+    first = next(chunks, b"")
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Its lines do not end in one byte.
+        yield from codecs.iterdecode(chain([first], chunks), "utf-16", "replace")
+    else:
+        yield from (
+            each.decode() if each.isascii() else _text(each) for each in _whole(chain([first], chunks))
+        )
+    yield "\n"
+
+
+def _text(data: bytes) -> str:
+    return data.decode(encoding_of(data) or "utf-8", "replace")
+
+
+def _whole(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut after line ends or, in a line that goes on and on, between UTF-8 characters."""
+    rest = b""
     for chunk in chunks:
-        if decoder is None and (not chunk.isascii() or b"\0" in chunk):
-            decoder = codecs.getincrementaldecoder(encoding_of(chunk) or "utf-8")("replace")
-        yield decoder.decode(chunk) if decoder else chunk.decode()
-    yield (decoder.decode(b"", final=True) if decoder else "") + "\n"
+        rest += chunk
+        end = max(rest.rfind(b"\n"), rest.rfind(b"\r")) + 1
+        if len(rest) - end > MAX_CHARACTERS:
+            end = max(len(rest.rstrip(_CONTINUATIONS)) - 1, len(rest) - 4)
+        yield rest[:end]
+        rest = rest[end:]
+    yield rest
 
 
 def _entry(line: str) -> Record:

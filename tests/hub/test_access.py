@@ -1,6 +1,5 @@
 """Who may use the hub. Addresses beyond loopback are only ever judged, never contacted."""
 
-import asyncio
 import stat
 from types import SimpleNamespace
 
@@ -10,7 +9,8 @@ from aidex_cli.core import service
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.origins import is_own_page
 from aidex_cli.hub.addresses import callback_allowed, host_allowed, network_of, peer_allowed, target_of
-from aidex_cli.hub.app import application
+from aidex_cli.hub.app import Door
+from aidex_cli.hub.connection import Request
 from aidex_cli.hub.routes import PRIVATE
 
 LAN = [network_of("192.168.1.0/24"), network_of("fd12::/64")]
@@ -42,7 +42,6 @@ def test_a_page_on_any_localhost_port_can_post(hub):
 def test_reading_needs_a_token_that_only_the_user_can_read(hub, aidex, home):
     for path in PRIVATE:
         assert hub.post(path, {})[0] == hub.post(path, {}, {"Authorization": "Bearer guess"})[0] == 401
-    assert hub.post(service.STOP_PATH)[0] == 404
     token = service.find("hub").token
     assert hub.post("/aidex/status", {}, {"Authorization": f"Bearer {token}"})[0] == 200
     assert token not in aidex("log", "status").stdout
@@ -77,21 +76,13 @@ def test_an_agent_cannot_open_the_hub_to_a_network(mcp):
     ],
 )
 def test_a_peer_is_judged_by_its_address(peer, path, status):
-    app = application(SimpleNamespace(allowed=LAN, board=SimpleNamespace(values={})), lambda scope: True)
-    sent = []
-
-    async def receive():
-        return {"body": b""}
-
-    async def send(message):
-        sent.append(message)
-
-    scope = {"type": "http", "method": "GET", "path": path, "client": (peer, 1), "headers": []}
-    asyncio.run(app(scope, receive, send))
-    assert sent[0]["status"] == status
+    door = Door(SimpleNamespace(allowed=LAN, board=SimpleNamespace(values={})), lambda token: True)
+    assert door.answer(Request(b"GET", path.encode(), {b"authorization": b"right"}, b"", peer))[0] == status
 
 
-@pytest.mark.parametrize("text", ["0.0.0.0/0", "8.8.8.0/24", "169.254.0.0/16", "fe80::/10", "192.0.0.0/2", "lan"])
+@pytest.mark.parametrize(
+    "text", ["0.0.0.0/0", "8.8.8.0/24", "169.254.0.0/16", "fe80::/10", "192.0.0.0/2", "lan"]
+)
 def test_only_a_private_network_can_be_allowed(text):
     with pytest.raises(BadInput):
         network_of(text)
@@ -127,7 +118,13 @@ def test_callback_urls_are_normalised():
     assert target_of("HTTP://LocalHost:80#part").url == "http://localhost/"
     assert target_of("http://[::ffff:10.0.0.1]:81/a b?c=é").url == "http://10.0.0.1:81/a%20b?c=%C3%A9"
     assert "\n" not in target_of("http://localhost/a\r\nHeader: x").path
-    for url in ("https://localhost/", "http://user@localhost/", "http://localhost:0/", "http://[::1", "localhost"):
+    for url in (
+        "https://localhost/",
+        "http://user@localhost/",
+        "http://localhost:0/",
+        "http://[::1",
+        "localhost",
+    ):
         with pytest.raises(BadInput):
             target_of(url)
 

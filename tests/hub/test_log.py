@@ -25,7 +25,13 @@ def test_filters(hub, aidex):
     assert found("--level", "warn,error") == [3, 2]
     assert found("--source", "shop") == [3]
     assert found("--source", "db", "--level", "info") == [1]
-    assert [found("--contains", text) for text in ("failed", "GRÖßE", "订单", "%", "_")] == [[3], [2], [3], [2], [4]]
+    assert [found("--contains", text) for text in ("failed", "GRÖßE", "订单", "%", "_")] == [
+        [3],
+        [2],
+        [3],
+        [2],
+        [4],
+    ]
     assert found("--after", 2) == [3, 4]
     assert found("--after", 1, "--order", "newest", "--limit", 2) == [4, 3]
     aidex("log", "query", "--contains", "absent", status=1)
@@ -117,7 +123,9 @@ def test_write_reads_json_lines(hub, aidex):
     ]
     assert aidex("log", "write", "-", "--level", "debug", stdin="\n".join(lines)).record["count"] == 4
     found = aidex("log", "query", "--after", 0)
-    assert [[each.get(name) for name in ("level", "source", "message", "data")] for each in found.records] == [
+    assert [
+        [each.get(name) for name in ("level", "source", "message", "data")] for each in found.records
+    ] == [
         ["warn", "api", "own", [1]],
         ["error", "shell", "pino", {"pid": 7}],
         ["debug", "shell", '{"no":"message"}', None],

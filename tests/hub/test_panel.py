@@ -42,7 +42,15 @@ def test_the_501st_widget_is_refused(hub):
 
 
 def test_a_post_merges_and_wrong_types_change_nothing():
-    defaults = {"value": 0, "group": "Default", "label": "w", "order": 0, "min": 0, "max": 100, "color": "cyan"}
+    defaults = {
+        "value": 0,
+        "group": "Default",
+        "label": "w",
+        "order": 0,
+        "min": 0,
+        "max": 100,
+        "color": "cyan",
+    }
     assert defaults.items() <= shown({"type": "progress"}).items()
     first = {"type": "gauge", "value": 5, "label": "Mic", "max": 10, "color": "#0af", "unit": "dB"}
     wrong = {"type": "dial", "value": True, "label": 3, "max": "9", "color": "red;top:0", "unit": None}
@@ -97,13 +105,18 @@ def test_silent_widgets_go_stale_except_sliders_and_numbers(monkeypatch):
 
 def test_the_commands(hub, aidex):
     places = [("d", "Default", 0), ("c", "Zoo", 0), ("b", "audio", 2), ("z", "audio", 1), ("a", "audio", 2)]
-    hub.post("/panels", [{"id": id, "type": "label", "group": group, "order": at} for id, group, at in places])
+    hub.post(
+        "/panels", [{"id": id, "type": "label", "group": group, "order": at} for id, group, at in places]
+    )
     assert aidex("panel", "list").column("id") == ["z", "a", "b", "c", "d"]
     aidex("panel", "clear", "-", stdin=aidex("panel", "list", "--group", "audio").stdout)
     aidex("panel", "clear", "-", stdin="", status=None)
     assert "blank" in aidex("panel", "clear", " ", status=2).error
     assert aidex("panel", "list").column("id") == ["c", "d"]
-    assert aidex("panel", "set", "q", 160, "--type", "gauge", "--max", 200, "--warn", 150).record["tone"] == "yellow"
+    assert (
+        aidex("panel", "set", "q", 160, "--type", "gauge", "--max", 200, "--warn", 150).record["tone"]
+        == "yellow"
+    )
     aidex("panel", "set", "p", "[1,2]", "--type", "plot")
     assert aidex("panel", "set", "p", 6).record["mean"] == 3
     assert aidex("panel", "list", "p", "--samples").record["samples"] == [1, 2, 6]

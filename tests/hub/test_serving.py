@@ -73,7 +73,9 @@ def test_detaching_twice_is_harmless(aidex):
         started = list(pool.map(lambda _: aidex("log", "serve", "--detach", "--port", 0).record, range(3)))
     assert len({each["pid"] for each in started}) == 1
     assert "--persist had no effect" in aidex("log", "serve", "--detach", "--persist").warnings[0]
-    assert f"already running on port {started[0]['port']}" in aidex("log", "serve", "--port", 0, status=2).error
+    assert (
+        f"already running on port {started[0]['port']}" in aidex("log", "serve", "--port", 0, status=2).error
+    )
 
 
 def test_a_busy_port_is_one_line(aidex):
@@ -109,7 +111,14 @@ def test_the_ring_counts_what_it_overwrites(serve, aidex):
     assert aidex("log", "query").column("message") == list("hgfed")
     assert "overwritten" in aidex("log", "query", "--after", 1).warnings[0]
     assert not aidex("log", "query", "--after", 3).warnings
-    expected = {"entries": 5, "overwritten": 3, "usage": "100%", "info": 4, "error": 1, "sources": ["one", "two"]}
+    expected = {
+        "entries": 5,
+        "overwritten": 3,
+        "usage": "100%",
+        "info": 4,
+        "error": 1,
+        "sources": ["one", "two"],
+    }
     assert expected.items() <= aidex("log", "status").record.items()
     assert aidex("log", "clear").record == {"cleared": 5}
     assert hub.post("/log", {"message": "i"}) == (201, {"id": 9})

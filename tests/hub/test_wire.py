@@ -2,9 +2,12 @@
 
 import gzip
 import json
+import re
 import socket
 import zlib
 from datetime import datetime
+
+import pytest
 
 from tests.driver import eventually
 from tests.hub.wire import raw_post
@@ -29,7 +32,9 @@ def test_entries_get_rising_ids_and_batches_skip_what_is_invalid(hub):
 def test_fields_and_their_defaults(hub, aidex):
     full = {"message": "订单", "level": "error", "source": "shop", "data": {"a": [1]}, "timestamp": 1.7e12}
     hub.post("/logs", [full, {"message": 42, "data": None, "timestamp": "now"}, {"message": {"a": True}}])
-    hub.post("/logs", [{"message": "x", "level": level} for level in ("WARNING", "Fatal", "loud", 3, "debug")])
+    hub.post(
+        "/logs", [{"message": "x", "level": level} for level in ("WARNING", "Fatal", "loud", 3, "debug")]
+    )
     first, second, third, *levelled = entries(aidex)
     assert datetime.fromisoformat(first.pop("time")).timestamp() == 1.7e9
     assert first == {"id": 1, "level": "error", "source": "shop", "message": "订单", "data": {"a": [1]}}
@@ -43,7 +48,13 @@ def test_paths_take_any_case_and_a_trailing_slash(hub):
     assert hub.post("/LOG/?from=test", {"message": "x"})[0] == 201
     assert hub.get("/Health/")[0] == 200
     assert hub.request("OPTIONS", "/log") == (204, None)
-    for method, path in (("GET", "/log"), ("GET", "/logs"), ("GET", "/panel"), ("POST", "/blob"), ("GET", "/")):
+    for method, path in (
+        ("GET", "/log"),
+        ("GET", "/logs"),
+        ("GET", "/panel"),
+        ("POST", "/blob"),
+        ("GET", "/"),
+    ):
         assert hub.request(method, path) == (404, {"error": "no such route"})
 
 
@@ -61,7 +72,10 @@ def test_bodies_as_senders_really_send_them(hub, aidex):
     ]
     assert [hub.post("/log", *each)[0] for each in sent] == [201] * len(sent)
     assert [entry["message"] for entry in entries(aidex)] == ["é"] * 6 + ["\ufffd", "cut ?"]
-    assert hub.post("/panel/clear", b"plain words", {"Content-Type": "text/plain"}) == (200, {"cleared": "all"})
+    assert hub.post("/panel/clear", b"plain words", {"Content-Type": "text/plain"}) == (
+        200,
+        {"cleared": "all"},
+    )
     assert hub.post("/panel/clear") == (200, {"cleared": "all"})
 
 
@@ -131,3 +145,20 @@ def test_unusual_clients_get_their_reply(hub):
         assert connection.recv(99)[9:12] == b"100"
         connection.sendall(body.encode())
         assert connection.recv(99)[9:12] == b"201"
+
+
+def test_endless_headers_are_cut_off(hub):
+    with hub.connect() as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"POST /log HTTP/1.1\r\nX: ")
+        for _ in range(1000):
+            connection.sendall(b"x" * 100_000)
+    assert hub.get("/health")[0] == 200
+
+
+def test_a_connection_serves_many_requests_in_order(hub):
+    with hub.connect() as connection:
+        requests = [raw_post("/log", body) for body in ('{"message":"a"}', "{", '{"message":"b"}')]
+        connection.sendall(b"".join(requests) + b"HEAD /health HTTP/1.1\r\nConnection: close\r\n\r\n")
+        replies = connection.makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (...)", replies) == [b"201", b"400", b"201", b"200"]
+    assert replies.endswith(b"\r\n\r\n")
