@@ -1,4 +1,4 @@
-"""How small `aidex shot` makes real windows full of text, how much tesseract still reads, and how long it takes.
+"""How small `aidex shot` makes real windows of text, how much tesseract still reads, and the time it takes.
 
 Needs Xvfb, openbox, xdotool, xterm, chromium, scrot and tesseract.
 """

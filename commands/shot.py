@@ -60,7 +60,9 @@ def shot(
     return [pictures.save(picture, scale, int(colors) if colors else None, destination)]
 
 
-def _mode(mode: str | None, window: str | None, box: Box | None, monitor: int | None, file: str | None) -> str:
+def _mode(
+    mode: str | None, window: str | None, box: Box | None, monitor: int | None, file: str | None
+) -> str:
     """The mode that was given or that the options imply. Options that contradict it are refused."""
     mode = mode or ("window" if window else "rect" if box else "fullscreen")
     for needing, value in (("window", window), ("rect", box)):

@@ -93,8 +93,7 @@ def _window(screen: mss.MSS, desktop: Desktop, wanted: str | None) -> Picture:
     window = chosen(before, wanted)
     if not window.hidden and (window.active or (desktop.stacked and not _covering(before, window))):
         return _visible_part(screen, desktop, before, window)
-    try:
-        desktop.activate(window)
+    with desktop.in_front(window):
         deadline = time.monotonic() + _RAISE_SECONDS
         while (raised := chosen(desktop.windows(), window.id)).hidden or not raised.active:
             if time.monotonic() > deadline:
@@ -109,12 +108,6 @@ def _window(screen: mss.MSS, desktop: Desktop, wanted: str | None) -> Picture:
                 break
             last = picture.image
         return picture
-    finally:
-        if window.hidden:
-            desktop.minimise(window)
-        for previous in before:
-            if previous.active:
-                desktop.activate(previous)
 
 
 def _covering(windows: Sequence[Window], window: Window) -> list[Window]:

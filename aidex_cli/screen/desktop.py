@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from aidex_cli.core.errors import BadInput, NotFound, Unavailable
@@ -36,10 +36,8 @@ class Desktop(Protocol):
     def windows(self) -> list[Window]:
         """Applications' windows, the topmost first where that is known."""
 
-    def activate(self, window: Window) -> None:
-        """Ask for it to be shown, raised and focused."""
-
-    def minimise(self, window: Window) -> None: ...
+    def in_front(self, window: Window) -> AbstractContextManager[None]:
+        """Ask for it to be shown, raised and focused, and afterwards for things to be as they were."""
 
     def close(self) -> None: ...
 
@@ -60,7 +58,7 @@ def display_system() -> str:
 
 def unreachable() -> Unavailable:
     return Unavailable(
-        f"Cannot open display {os.environ.get('DISPLAY')}. Set DISPLAY and XAUTHORITY as your desktop has them."
+        f"Cannot open display {os.environ.get('DISPLAY')}. Use your desktop's DISPLAY and XAUTHORITY."
     )
 
 

@@ -1,6 +1,8 @@
 """Windows on macOS and Windows, through PyWinCtl."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pywinctl
@@ -25,17 +27,25 @@ class NativeDesktop:
         focus = active and active.getHandle()
         return [_describe(window, focus) for window in pywinctl.getAllWindows() if window.title]
 
-    def activate(self, window: Window) -> None:
+    @contextmanager
+    def in_front(self, window: Window) -> Iterator[None]:
+        focus = pywinctl.getActiveWindow()
         if window.hidden:
             window.handle.restore(wait=True)
         window.handle.activate(wait=True)
-
-    def minimise(self, window: Window) -> None:
-        window.handle.minimize()
+        try:
+            yield
+        finally:
+            if window.hidden:
+                window.handle.minimize()
+            if focus:
+                focus.activate()
 
 
 def _describe(window: Any, focus: object) -> Window:
     handle = window.getHandle()  # On macOS, the application's name and the title.
     id = hex(handle if isinstance(handle, int) else zlib.crc32(repr(handle).encode()))
     box, process = Box(*map(int, window.box)), window.getAppName()
-    return Window(id, window.title, window.getPID(), process, box, handle == focus, window.isMinimized, window)
+    return Window(
+        id, window.title, window.getPID(), process, box, handle == focus, window.isMinimized, window
+    )

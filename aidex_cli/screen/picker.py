@@ -43,6 +43,7 @@ def pick(area: Box, still: bytes) -> Box | None:
     for cancel in ("<Escape>", "<ButtonPress-2>", "<ButtonPress-3>"):
         root.bind(cancel, lambda event: root.destroy())
     root.wait_visibility()
+    root.grab_set_global()  # X11 gives an undecorated window no keys otherwise.
     root.focus_force()
     root.mainloop()
     return picked

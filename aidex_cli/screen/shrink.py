@@ -57,7 +57,9 @@ def _background(image: Image.Image) -> Image.Image:
     return _snapped(image, rows, (_REACH, 0), (0, _REACH))
 
 
-def _snapped(image: Image.Image, guess: Image.Image, shift: tuple[int, int], along: tuple[int, int]) -> Image.Image:
+def _snapped(
+    image: Image.Image, guess: Image.Image, shift: tuple[int, int], along: tuple[int, int]
+) -> Image.Image:
     """Move a guessed background's edges onto the real ones, so that text beside an edge is not lost.
 
     Each row or column takes the guess from `shift` before or after it, if more of its pixels agree with that.
@@ -73,7 +75,9 @@ def _snapped(image: Image.Image, guess: Image.Image, shift: tuple[int, int], alo
         other = guess.copy()
         other.paste(guess, (way * shift[0], way * shift[1]))
         rival = agreement(other)
-        best = Image.composite(other, best, ImageChops.subtract(rival, score).point(lambda lead: 255 * (lead > 0), "1"))
+        best = Image.composite(
+            other, best, ImageChops.subtract(rival, score).point(lambda lead: 255 * (lead > 0), "1")
+        )
         score = ImageChops.lighter(score, rival)
     return best
 

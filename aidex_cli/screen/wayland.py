@@ -38,7 +38,9 @@ def capture(mode: str) -> Picture:
     desktop = os.environ.get("XDG_CURRENT_DESKTOP", "").lower()
     tool, modes = next(row for name, row in _TOOLS.items() if name in desktop)
     if mode not in modes:
-        raise Unavailable(f"{tool}, this desktop's tool, cannot take one window. Use --mode region or --rect.")
+        raise Unavailable(
+            f"{tool}, this desktop's tool, cannot take one window. Use --mode region or --rect."
+        )
     region = _run(["slurp"], picking=True) if (tool, mode) == ("grim", "region") else b""
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "shot.png")
@@ -55,7 +57,9 @@ def _run(command: list[str], given: bytes = b"", *, picking: bool) -> bytes:
     try:
         done = subprocess.run(command, input=given, capture_output=True, timeout=PICKING_SECONDS)
     except subprocess.TimeoutExpired:
-        raise AidexError(NOT_PICKED if picking else f"{command[0]} did not finish. Try it by itself.") from None
+        raise AidexError(
+            NOT_PICKED if picking else f"{command[0]} did not finish. Try it by itself."
+        ) from None
     said = " ".join(done.stderr.decode(errors="replace").split())[-200:]
     if done.returncode and picking and "cancel" in said:
         raise AidexError(NOT_PICKED)

@@ -1,8 +1,8 @@
 """Windows as an X11 window manager publishes them (EWMH)."""
 
 import io
-from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from aidex_cli.screen.desktop import Window, unreachable
 
 # A request that comes from a pager stands for the user's wish, so focus-stealing prevention lets it through.
 _FROM_PAGER = 2
+_EVERY_WORKSPACE = 0xFFFFFFFF
 
 
 class X11Desktop:
@@ -42,22 +43,40 @@ class X11Desktop:
                 found.append(self._describe(self._display.create_resource_object("window", id), id in active))
         return found
 
-    def activate(self, window: Window) -> None:
-        self._request(window, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
+    @contextmanager
+    def in_front(self, window: Window) -> Iterator[None]:
+        workspace = self._property(self._root, "_NET_CURRENT_DESKTOP")[:1]
+        focus = self._property(self._root, "_NET_ACTIVE_WINDOW")[:1]
+        minimised = self._minimised(window.handle)
+        for its_own in self._property(window.handle, "_NET_WM_DESKTOP"):
+            if its_own != _EVERY_WORKSPACE:
+                self._request(self._root, "_NET_CURRENT_DESKTOP", its_own)
+        self._request(window.handle, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
+        try:
+            yield
+        finally:
+            if minimised:
+                self._request(window.handle, "WM_CHANGE_STATE", Xutil.IconicState)
+            for number in workspace:
+                self._request(self._root, "_NET_CURRENT_DESKTOP", number)
+            for id in filter(None, focus):
+                self._request(id, "_NET_ACTIVE_WINDOW", _FROM_PAGER)
 
-    def minimise(self, window: Window) -> None:
-        self._request(window, "WM_CHANGE_STATE", Xutil.IconicState)
+    def _minimised(self, window: Any) -> bool:
+        return self._display.get_atom("_NET_WM_STATE_HIDDEN") in self._property(window, "_NET_WM_STATE")
 
     def _describe(self, window: Any, active: bool) -> Window:
         size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
-        title = bytes(self._property(window, "_NET_WM_NAME")).decode("utf-8", "replace")
-        title = title or bytes(self._property(window, "WM_NAME")).decode("latin-1")
+        # The window manager's copy is in UTF-8 even when an old program's own is in compound text.
+        name = self._property(window, "_NET_WM_NAME") or self._property(window, "_NET_WM_VISIBLE_NAME")
+        title = bytes(name).decode("utf-8", "replace") or bytes(self._property(window, "WM_NAME")).decode(
+            "latin-1"
+        )
         pid = next(iter(self._property(window, "_NET_WM_PID")), None)
         process = (window.get_wm_class() or [None])[0]
         with suppress(OSError):
             process = Path(f"/proc/{pid}/comm").read_text(errors="replace").strip()
-        minimised = self._display.get_atom("_NET_WM_STATE_HIDDEN") in self._property(window, "_NET_WM_STATE")
-        hidden = minimised or window.get_attributes().map_state != X.IsViewable
+        hidden = self._minimised(window) or window.get_attributes().map_state != X.IsViewable
         box = Box(corner.x, corner.y, size.width, size.height)
         return Window(hex(window.id), title, pid, process, box, active, hidden, window)
 
@@ -65,8 +84,8 @@ class X11Desktop:
         found = window.get_full_property(self._display.get_atom(name), X.AnyPropertyType)
         return found.value if found else ()
 
-    def _request(self, window: Window, name: str, value: int) -> None:
+    def _request(self, window: Any, name: str, value: int) -> None:
         kind = self._display.get_atom(name)
-        message = ClientMessage(window=window.handle, client_type=kind, data=(32, [value, 0, 0, 0, 0]))
+        message = ClientMessage(window=window, client_type=kind, data=(32, [value, 0, 0, 0, 0]))
         self._root.send_event(message, X.SubstructureRedirectMask | X.SubstructureNotifyMask)
         self._display.sync()
