@@ -28,3 +28,10 @@ def places(packed: bytes, name: str) -> Iterator[tuple[int, Role]]:
         start += len(key)
         for code in map(int, packed[start : packed.index(b"\n", start)].split()):
             yield code >> ROLE_BITS, ROLES[code & ((1 << ROLE_BITS) - 1)]
+
+
+def everything(packed: bytes) -> Iterator[tuple[str, int, Role]]:
+    """Each name with each of its places."""
+    for name, codes in re.findall(r"\n([^\t]+)\t([^\n]*)", packed.decode()):
+        for code in map(int, codes.split()):
+            yield name, code >> ROLE_BITS, ROLES[code & ((1 << ROLE_BITS) - 1)]

@@ -63,6 +63,8 @@ COMMANDS = {command.name: command for command in (
     Command("status", "code", reads=ALL),
 
     # Code index: relations and overviews
+    Command("callers", "code", reads=ALL, text=(_HIT,)),
+    Command("callees", "code", reads=ALL, text=("{path}:{line}:{symbol}",)),
 
     # Code index: many projects, hooks and watching
     Command("watch", "code", streams=ALL, only={"": TERMINAL}),

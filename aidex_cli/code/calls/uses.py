@@ -1,0 +1,144 @@
+"""The places that use a set of definitions."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from aidex_cli.code.calls.codebase import Definition, File
+from aidex_cli.code.calls.modules import Module
+from aidex_cli.code.calls.resolver import Meaning, Resolver
+from aidex_cli.code.kinds import TYPES, Role
+
+
+class Use(NamedTuple):
+    file: File
+    line: int
+    name: str
+    # The definition that it resolves to, and whether that is one of those asked about.
+    meant: Definition | None
+    certain: bool
+
+    @property
+    def user(self) -> Definition | None:
+        return next(iter(self.file.around(self.line)), None)
+
+
+def uses(
+    resolver: Resolver,
+    name: str,
+    targets: Sequence[Definition],
+    roles: Collection[Role],
+    *,
+    every: bool = False,
+) -> Iterator[Use]:
+    """The lines that use `targets`, which are named `name`, or that may: the files that define them first.
+
+    A use that resolves to something else is left out unless `every` is on. One that resolves to a method
+    which a target overrides stays, as uncertain.
+    """
+    codebase = resolver.codebase
+    wanted = {*targets, *(each for target in targets for each in _constructed(resolver, target))}
+    families = {target.file.dialect.family for target in targets}
+    homes = {target.file for target in targets}
+    overridden: set[Definition] | None = None
+    spellings: dict[File, set[str]] = {}
+    for spelling in {name, *(each.name for each in wanted)}:
+        for file in codebase.using(spelling):
+            spellings.setdefault(file, set()).add(spelling)
+        for file, alias in _aliases(resolver, spelling, targets):
+            spellings.setdefault(file, set()).add(alias)
+    for file in sorted(spellings, key=lambda each: (each not in homes, each.path)):
+        if not every and families and file.dialect.family not in families:
+            continue
+        places = {
+            (line, each) for each in spellings[file] for line, role in file.places(each) if role in roles
+        }
+        for line, group in groupby(sorted(places), lambda place: place[0]):
+            found = []
+            for _, spelling in group:
+                meanings = (
+                    resolver.meanings(file, line, spelling, called="ref" not in roles) if targets else [None]
+                )
+                for meant in (_definitions(resolver, meaning, spelling) for meaning in meanings):
+                    if hit := next((each for each in meant or () if each in wanted), None):
+                        found.append(Use(file, line, spelling, hit, certain=True))
+                        continue
+                    if meant and overridden is None:
+                        overridden = {each for target in targets for each in _overridden(resolver, target)}
+                    if meant and overridden and overridden.intersection(meant):
+                        found.append(Use(file, line, spelling, meant[0], certain=False))
+                    elif spelling == name and (meant is None or every):
+                        found.append(Use(file, line, spelling, None, certain=False))
+            if found:
+                yield max(found, key=lambda use: use.certain)
+
+
+def _definitions(resolver: Resolver, meaning: Meaning, name: str) -> list[Definition] | None:
+    """To call a module is to call what it exports."""
+    if not isinstance(meaning, Module):
+        return meaning
+    return (meaning.file and resolver.default_export(meaning.file)) or None
+
+
+def called(resolver: Resolver, file: File, line: int, name: str) -> list[list[Definition] | None]:
+    return [_definitions(resolver, each, name) for each in resolver.meanings(file, line, name, called=True)]
+
+
+def is_constructor(method: Definition) -> bool:
+    return method.kind == "method" and method.name in (
+        *method.file.dialect.constructors,
+        method.parent.rpartition(".")[2],
+    )
+
+
+def _constructed(resolver: Resolver, method: Definition) -> list[Definition]:
+    """The types whose call runs `method`: its own, and the subtypes that inherit it."""
+    types = list(resolver.owner(method) or ()) if is_constructor(method) else []
+    for holder in types if method.name in method.file.dialect.constructors else ():
+        for file in resolver.codebase.using(holder.name):
+            types += [
+                each
+                for each in file.select("instr(bases, ?)", holder.name)
+                if each not in types
+                and each.kind in TYPES
+                and holder in resolver.bases(each)
+                and not resolver.own_members(each, method.name)
+            ]
+    return types
+
+
+def _overridden(resolver: Resolver, method: Definition) -> Iterator[Definition]:
+    if method.kind == "method" and not is_constructor(method):
+        for holder in resolver.owner(method) or ():
+            for base in resolver.lineage(holder)[1:]:
+                yield from resolver.own_members(base, method.name) or ()
+        if method.file.dialect.unit == "folder":  # A type has an interface without saying so.
+            for each in resolver.codebase.named(method.name):
+                if any(holder.kind == "interface" for holder in resolver.owner(each) or ()):
+                    yield each
+
+
+def _aliases(resolver: Resolver, name: str, targets: Sequence[Definition]) -> Iterator[tuple[File, str]]:
+    """The files that may import `name` under another one."""
+    codebase = resolver.codebase
+    exported = [each for each in targets if not each.parent]
+    if (
+        targets
+        and not exported
+        and all(each.kind == "method" and not is_constructor(each) for each in targets)
+    ):
+        return
+    for file in codebase.importing(json.dumps(name, ensure_ascii=False) + ',"'):
+        for _, _, taken, alias in file.imports:
+            if taken == name and alias:
+                yield file, alias
+                yield from ((other, alias) for other in codebase.using(alias))
+    for target in exported:
+        if target.file.dialect.family == "script" and target in (resolver.default_export(target.file) or ()):
+            for file in codebase.importing(resolver.modules.own(target.file).rpartition("/")[2]):
+                yield from (
+                    (file, alias)
+                    for _, _, taken, alias in file.imports
+                    if alias and taken in ("default", None)
+                )

@@ -1,0 +1,81 @@
+"""What the source says of a variable's type."""
+
+import re
+from typing import NamedTuple
+
+from aidex_cli.code.calls.codebase import Definition, File
+from aidex_cli.code.calls.receivers import ends_statement, marked
+
+_MADE = r"§(?:, \w+)?\s*:?= ?(?:new +|&|try )?\\?([^\W\d][\w.:\\]*)(?:<[^()=;]*>)? ?(?=[({]|;?$)"
+
+
+class Clue(NamedTuple):
+    """A type's name as it is written on a line, or with `called` the name of what gave the value."""
+
+    line: int
+    written: str
+    called: bool
+
+
+def bindings(scope: Definition, name: str, line: int) -> list[Clue | None]:
+    """How a function binds a name, as far as that bears on `line`. None is a binding that tells no type."""
+    file, dialect = scope.file, scope.file.dialect
+    bare = name.removeprefix("$") if "$this" in dialect.selves else name
+    lines = {at for at, role in file.places(bare) if role == "ref" and scope.line <= at <= scope.end_line}
+    if not lines:
+        return []
+    found: list[Clue | None] = []
+    header = marked(scope.signature[max(0, scope.signature.find("(")) :], bare)
+    if "§" in header and (
+        (clue := _declared(file, scope.line, header)) or re.search(dialect.parameter, header)
+    ):
+        found.append(clue)
+    for at in sorted(lines):
+        text = marked(file.text(at), bare)
+        for separator in dialect.separators:
+            text = text.replace(separator + "§", separator + "_")
+        if (at <= line or not dialect.typed) and "§" in text and re.search(dialect.binds, text):
+            clue = _declared(file, at, text) or _made(file, at, text)
+            if clue or not (dialect.typed and found and text.lstrip().startswith("§ = ")):
+                found.append(clue)
+    return found[-1:] if dialect.typed else found
+
+
+def held_by(value: Definition) -> Clue | None:
+    """The same for a field or a top-level variable."""
+    file = value.file
+    declared = _declared(file, value.line, marked(value.signature, value.name))
+    if declared is None and file.dialect.unit == "folder":
+        declared = _declared(file, value.line, "var " + marked(value.signature, value.name))
+    return declared or _made(file, value.line, marked(file.text(value.line), value.name))
+
+
+def result_of(function: Definition) -> Clue | None:
+    written = _type(function.file.dialect.returns, marked(function.signature, function.name))
+    return Clue(function.line, written, called=False) if written else None
+
+
+def _declared(file: File, line: int, text: str) -> Clue | None:
+    written = _type(file.dialect.declares, text)
+    return Clue(line, written, called=False) if written else None
+
+
+def _made(file: File, line: int, text: str) -> Clue | None:
+    found = re.search(_MADE, text)
+    if not found:
+        return None
+    rest = text[found.end() :]
+    if rest[:1] in ("(", "{"):
+        return Clue(line, found[1], called=True) if ends_statement(file, line, rest) else None
+    return Clue(line, found[1], called=True) if found[1].endswith(f".{file.dialect.maker}") else None
+
+
+def _type(pattern: str, text: str) -> str | None:
+    found = re.search(pattern, text) if pattern else None
+    return found[1] if found else None
+
+
+def is_bound(file: File, name: str, first: int, last: int) -> bool:
+    """Whether any of these lines makes `name` a variable."""
+    lines = (at for at, role in file.places(name) if role == "ref" and first <= at <= last)
+    return any(re.search(file.dialect.binds, marked(file.text(at), name)) for at in lines)

@@ -1,0 +1,189 @@
+"""Following calls up to callers and down to callees."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from aidex_cli.code.calls.codebase import Codebase, Definition
+from aidex_cli.code.calls.resolver import Resolver
+from aidex_cli.code.calls.uses import Use, called, is_constructor, uses
+from aidex_cli.code.index import Index
+from aidex_cli.code.kinds import TYPES, VALUES, Role
+from aidex_cli.code.outline import missing_path
+from aidex_cli.code.query import Query, excerpt
+from aidex_cli.code.symbols import Target, definitions_of, last_name, parse_target
+from aidex_cli.code.terms import Term
+from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
+
+# Under a limit, this many uncertain calls are held back in the hope of certain ones, besides the limit.
+_MOST_HELD = 500
+# A name that has more definitions than this says too little for a match on it to be followed further.
+_DISTINCTIVE = 3
+
+_CALLS: tuple[Role, ...] = ("call",)
+
+
+def targets_of(codebase: Codebase, target: Target) -> list[Definition]:
+    """The definitions that an argument names."""
+    index = codebase.index
+    if target.path and not index.rows("SELECT 1 FROM files WHERE path = ?", (target.path,)):
+        raise missing_path(index, target.path)
+    found = ((codebase.file(each.path), each) for each in definitions_of(index, target))
+    return [
+        definition
+        for file, each in found
+        for definition in (file.defined(each.symbol, each.name) if file else ())
+        if definition.line == each.line
+    ]
+
+
+def by_name(definitions: Iterable[Definition]) -> Iterator[tuple[str, list[Definition]]]:
+    for name, group in groupby(sorted(definitions, key=lambda each: each.name), lambda each: each.name):
+        yield name, list(group)
+
+
+def is_distinctive(codebase: Codebase, name: str) -> bool:
+    return len(codebase.named(name)) <= _DISTINCTIVE
+
+
+def callers(index: Index, argument: str, depth: int = 1, needed: int | None = None) -> Iterator[Record]:
+    """The calls of what `argument` names, then the calls of their callers. Certain ones come first."""
+    resolver = Resolver(Codebase(index))
+    target = parse_target(index, argument)
+    targets = targets_of(resolver.codebase, target)
+    bare = target.symbol if target.path is None and target.symbol == last_name(target.symbol or "") else None
+    if not targets and not bare:
+        _explain(index, argument, target)
+        return
+    seen, listed, any_listed = set(targets), set[tuple[int, int]](), False
+    held: list[tuple[int, Use]] = []
+    # What is still to be asked about, by depth: what is surely reached, and what may be.
+    sure: dict[int, list[Definition]] = {1: targets}
+    unsure: dict[int, list[Definition]] = {}
+
+    def follow(use: Use, level: int, into: dict[int, list[Definition]]) -> None:
+        if level < depth and (user := use.user) and user.kind not in VALUES and user not in seen:
+            seen.add(user)
+            into.setdefault(level + 1, []).append(user)
+
+    def found_at(level: int, frontier: list[Definition]) -> Iterator[Use]:
+        groups = [(bare, frontier)] if bare and level == 1 else by_name(frontier)
+        for name, group in groups:
+            yield from uses(resolver, name, group, _CALLS, every=bool(bare) and level == 1)
+
+    def fresh(use: Use) -> bool:
+        nonlocal any_listed
+        any_listed, count = True, len(listed)
+        listed.add((use.file.id, use.line))
+        return len(listed) > count
+
+    def uncertain(found: Iterable[tuple[int, Use]]) -> Iterator[Record]:
+        for level, use in found:
+            if fresh(use):
+                if level < depth and (use.meant or is_distinctive(resolver.codebase, use.name)):
+                    follow(use, level, unsure)
+                yield _call(use, level, certain=False)
+
+    while sure:
+        level = min(sure)
+        for use in found_at(level, sure.pop(level)):
+            if use.certain and fresh(use):
+                follow(use, level, sure)
+                yield _call(use, level, certain=True)
+            elif not use.certain:
+                held.append((level, use))
+            if not targets or (needed and len(held) > _MOST_HELD + needed):
+                if targets:
+                    warn(
+                        f"{use.name} is too common to put every certain call first. Raise the limit for that."
+                    )
+                yield from uncertain(held)
+                held.clear()
+    yield from uncertain(held)
+    while unsure:
+        level = min(unsure)
+        yield from uncertain((level, use) for use in found_at(level, unsure.pop(level)))
+    if not any_listed and not targets:
+        _explain(index, argument, target)
+
+
+def callees(index: Index, argument: str, depth: int = 1) -> Iterator[Record]:
+    """The definitions that are called in what `argument` names, and in them. Certain ones come first."""
+    resolver = Resolver(Codebase(index))
+    target = parse_target(index, argument)
+    frontier = targets_of(resolver.codebase, target)
+    if not frontier:
+        _explain(index, argument, target)
+    seen, listed = set(frontier), set[Definition]()
+    unresolved: dict[str, tuple[int, Definition, int]] = {}
+    for level in range(1, depth + 1):
+        reached = []
+        for caller in frontier:
+            for line, name in caller.file.calls:
+                if not caller.start_line <= line <= caller.end_line:
+                    continue
+                for meant in called(resolver, caller.file, line, name):
+                    if meant is None:
+                        unresolved.setdefault(name, (level, caller, line))
+                    for each in meant or ():
+                        if each not in listed:
+                            listed.add(each)
+                            yield _callee(each, level, caller, line, certain=True)
+                        reached += [body for body in _run_by(resolver, each) if body not in seen]
+                        seen.update(reached)
+        if not (frontier := reached):
+            break
+    rivals = {name: resolver.codebase.named(name) for name in unresolved}
+    for name in sorted(unresolved, key=lambda name: (unresolved[name][0], len(rivals[name]))):
+        level, caller, line = unresolved[name]
+        for each in sorted(rivals[name], key=lambda each: each.file.folder != caller.file.folder):
+            callable_ = each.kind not in VALUES and each.kind != "namespace"
+            if callable_ and each not in listed and each.file.dialect.family == caller.file.dialect.family:
+                yield _callee(each, level, caller, line, certain=False)
+
+
+def _run_by(resolver: Resolver, callee: Definition) -> list[Definition]:
+    """What runs when it is called: for a type, its constructor."""
+    if callee.kind not in TYPES:
+        return [] if callee.kind in VALUES else [callee]
+    for holder in resolver.lineage(callee):
+        names = (*holder.file.dialect.constructors, holder.name)
+        members = [each for name in names for each in resolver.own_members(holder, name) or ()]
+        if constructors := list(filter(is_constructor, members)):
+            return constructors
+    return []
+
+
+def _call(use: Use, depth: int, *, certain: bool) -> Record:
+    user = use.user
+    return {
+        "path": use.file.path,
+        "line": use.line,
+        "symbol": user and user.symbol,
+        "depth": depth,
+        "certain": certain,
+        "calls": use.meant.symbol if use.meant else use.name,
+        "text": excerpt(use.file.text(use.line), use.name),
+    }
+
+
+def _callee(callee: Definition, depth: int, caller: Definition, line: int, *, certain: bool) -> Record:
+    return {
+        "path": callee.file.path,
+        "line": callee.line,
+        "symbol": callee.symbol,
+        "depth": depth,
+        "certain": certain,
+        "kind": callee.kind,
+        "caller": caller.symbol,
+        "call_line": line,
+    }
+
+
+def _explain(index: Index, argument: str, target: Target) -> None:
+    near = (
+        Query(index, Term(target.symbol, "exact", ignore_case=False)).near_names()
+        if target.symbol and "." not in target.symbol
+        else ""
+    )
+    warn(near if near.startswith("No") else f"{argument} names no definition in this project.")

@@ -1,0 +1,31 @@
+from collections.abc import Iterator
+from typing import Annotated
+
+from aidex_cli.code.calls import walks
+from aidex_cli.code.index import open_index
+from aidex_cli.core.records import Record
+from aidex_cli.shell.call import Call
+from aidex_cli.shell.markers import Between
+
+from ._options import Targets
+
+
+def callers(
+    call: Call, symbol: Targets, *, depth: Annotated[int, Between(1)] = 1, no_refresh: bool = False
+) -> Iterator[Record]:
+    """List the calls of a function, method or class; those resolved for certain come first.
+
+    A call is resolved through scopes, imports, `self` and supertypes. One that matches by name alone has
+    `"certain": false`. A bare name lists every call of that name.
+
+    Args:
+        symbol: What to ask about (Name, Class.method, PATH:Name or PATH:LINE).
+        depth: Also list the callers of the callers, this many levels up.
+        no_refresh: Answer from the index as it is, without checking the disk.
+
+    Example:
+        aidex callers OrderService.charge --depth 2 --format text
+    """
+    index = open_index(call.project, refresh=not no_refresh)
+    for argument in symbol:
+        yield from walks.callers(index, argument, depth, call.needed)
