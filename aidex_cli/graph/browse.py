@@ -31,7 +31,7 @@ def get(project: Project, reading: Reading, name: str, *, hidden: bool) -> Itera
         return
     for entity in found:
         said = [each for each in statements.around(db, entity.id) if hidden or not each.hidden]
-        said.sort(key=lambda each: (each.kind, each.mechanical, not each.trusted))
+        said.sort(key=lambda each: (each.kind, each.ingested, not each.trusted))
         yield entities.records(db, [entity.id])[entity.id]
         yield from _in_full(db, project, said)
 

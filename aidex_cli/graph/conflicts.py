@@ -126,12 +126,13 @@ def stance_of(text: str) -> Stance:
     values: list[object] = []
     if not re.search(_MANY, text):
         text = _pattern("spelled").sub(lambda match: _SPELLED[match[0]], text)
-        text = _pattern("amount").sub(lambda match: _value(match, values), text)
+        if re.search("[0-9]", text):
+            text = _pattern("amount").sub(lambda match: _value(match, values), text)
     rest = list(_NEGATIONS.values())
     text, negations = _pattern("negation").subn(lambda match: rest[(match.lastindex or 0) - 1], text)
     words = re.findall(r"[^\W_]+|[#<>+]", re.sub(_FILLERS, " ", text))
     # Enough of a stem to equate "retries" with "does not retry", and "caches" with "cache".
-    wording = "".join(re.sub(r"(?<=[a-z]{2})(?:ies|y|es|e|(?<!s)s)$", "", word) for word in words)
+    wording = re.sub(r"(?:(?<=[a-z]{2})(?:ies|y|es|e|(?<!s)s))? ", "", " ".join(words) + " ")
     return Stance(wording, negations % 2 == 1, tuple(values))
 
 

@@ -8,8 +8,6 @@ from typing import Any, NoReturn
 from aidex_cli.core.errors import BadInput, did_you_mean
 from aidex_cli.graph.model import MAX_TEXT
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-
 
 class Fields:
     """A JSON object at `path` inside `origin`. Null is the same as missing."""
@@ -78,7 +76,7 @@ class Fields:
             self.refuse(key, "must be text")
         if len(value) > longest:
             self.refuse(key, f"is longer than {longest:,} characters")
-        if _UNSTORABLE.search(value):
+        if "\0" in value or (not value.isascii() and re.search("[\ud800-\udfff]", value)):
             self.refuse(key, "holds a NUL or half of a surrogate pair")
         return value
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import apsw
 
@@ -10,9 +11,10 @@ from aidex_cli.graph.names import key_of
 from aidex_cli.graph.namespaces import Reading
 from aidex_cli.search.words import FILLER
 
-# A word, with the marks that names of code hold; or one character of a script without spaces.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PIECE = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+(?:[./:#@-]+[^\W{_UNSPACED}]+)*[+#]*"
+# Kana, Han and Hangul, where a name can start at any character. Such a pattern is slow to compile.
+_UNSPACED = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
+# With the marks that names of code hold.
+_WORD = r"\w+(?:[./:#@-]+\w+)*[+#]*"
 _MOST_PIECES = 64
 _LONGEST_IN_WORDS, _LONGEST_IN_CHARACTERS = 5, 12
 # A label that more entities than this share names none of them.
@@ -38,12 +40,21 @@ def mentioned(db: apsw.Connection, query: str, reading: Reading) -> dict[int, fl
 
 
 def _spans(query: str) -> Iterator[str]:
-    pieces = list(re.finditer(_PIECE, query[:2000]))[:_MOST_PIECES]
+    pieces = list(islice(_pieces(query), _MOST_PIECES))
     longest = _LONGEST_IN_WORDS if query.isascii() else _LONGEST_IN_CHARACTERS
-    for at, first in enumerate(pieces):
+    for at, (start, first_end) in enumerate(pieces):
         # `OrderService.charge` also names OrderService.
-        yield from (part for part in re.split("[.:#]+", first[0]) if len(part) > 2 and part != first[0])
-        for last in pieces[at : at + longest]:
-            span = query[first.start() : last.end()]
-            if len(span) > 1 and span.lower() not in FILLER:
-                yield span
+        parts = re.split("[.:#]+", query[start:first_end])
+        yield from (part for part in parts if len(parts) > 1 and len(part) > 2)
+        spans = (query[start:end] for _, end in pieces[at : at + longest])
+        yield from (span for span in spans if len(span) > 1 and span.lower() not in FILLER)
+
+
+def _pieces(query: str) -> Iterator[tuple[int, int]]:
+    """Where each word starts and ends. In a script without spaces, each character is one."""
+    at = 0
+    for number, run in enumerate([query] if query.isascii() else re.split(_UNSPACED, query)):
+        yield from (
+            (at + word.start(), at + word.end()) for word in re.finditer("." if number % 2 else _WORD, run)
+        )
+        at += len(run)

@@ -16,6 +16,8 @@ CHOSEN, NAME, EXACT, ALIAS, HANDLE = range(5)
 _SEPARATOR = re.compile(r"(?<=[^\d\s_-])[\s_-]+(?=[^\s_-])|(?<=\d)[\s_-]+(?=[^\d\s_-])")
 _GAP = re.compile(r"[\s_-]+")
 
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
 
 def folded(text: str) -> str:
     """`text` without differences of case, width or spacing."""
@@ -36,7 +38,7 @@ def key_of(name: str) -> str:
 
 def listed(values: Iterable[object]) -> str:
     """A parameter for `IN (SELECT value FROM json_each(?))`."""
-    return json.dumps(list(values), ensure_ascii=False)
+    return as_json(list(values))
 
 
 class Bearer(NamedTuple):

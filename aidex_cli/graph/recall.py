@@ -1,6 +1,5 @@
 """Answering a question from the graph: facts, the relations around them, and passages."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
@@ -14,7 +13,7 @@ from aidex_cli.graph import entities, pins, quoted, statements
 from aidex_cli.graph.expansion import expand
 from aidex_cli.graph.indexing import ENTITY, FACT
 from aidex_cli.graph.mentioned import mentioned
-from aidex_cli.graph.names import listed
+from aidex_cli.graph.names import as_json, listed
 from aidex_cli.graph.namespaces import GLOBAL, Reading
 from aidex_cli.graph.statements import Statement
 from aidex_cli.search import passages, retrieval, words
@@ -182,4 +181,4 @@ def _fitting(records: Iterable[Record], room: float) -> Iterator[Record]:
 
 def _size(record: Record) -> int:
     printed = {field: value for field, value in record.items() if value is not None}
-    return len(json.dumps(printed, ensure_ascii=False, separators=(",", ":"))) + 1
+    return len(as_json(printed)) + 1

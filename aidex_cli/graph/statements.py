@@ -53,7 +53,7 @@ class Statement(NamedTuple):
     object_namespace: str | None
     topic: int | None
     # Whether both ends are code or notes, which are related in bulk.
-    mechanical: bool
+    ingested: bool
     state: str
     confidence: float
     # The one that counts most comes first.
