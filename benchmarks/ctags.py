@@ -54,8 +54,9 @@ class Tag(NamedTuple):
 
 def comparable(name: str) -> str:
     """Without the spaces, quotes, qualifiers and later selector parts that only one of the two keeps."""
+    is_operator = re.match(r"operator\b", name)
     name = re.sub(r'[\s`]|\["|"\]', "", name)
-    if name.startswith("operator") and "." not in name:
+    if is_operator:
         return name if re.match(r"operator\W", name) else "operator"
     last = re.split(r"\.|::", name)[-1]
     return (last.partition(":")[0] if last.endswith(":") else last.rpartition(":")[2]).rstrip("?!=") or name

@@ -5,4 +5,6 @@
 
 ; pattern: (?P<keep><<braces>>)
 ; pattern: <<strings>>
+; pattern: <<literals>>
+; pattern: <<strings>>
 ; pattern: <<names>>

@@ -12,4 +12,6 @@
 ; pattern: \son:?\w+(?:\|\w+)*=\{(?P<call>\w+)\}|\s(?:use|transition|in|out|animate):(?P<call2>\w+)
 ; pattern: (?P<keep><<braces>>)
 ; pattern: <<strings>>
+; pattern: <<literals>>
+; pattern: <<strings>>
 ; pattern: <<names>>

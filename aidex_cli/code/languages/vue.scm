@@ -7,4 +7,6 @@
 ; pattern: \s(?:@|v-on:)[\w:.-]+="(?P<call>\w+)"
 ; pattern: \{\{(?P<keep>[^{}]*+)\}\}|\s(?:[@:\#]|v-)[\w:.\[\]-]*="(?P<keep2>[^"]*)"
 ; pattern: <<strings>>
+; pattern: <<literals>>
+; pattern: <<strings>>
 ; pattern: <<names>>

@@ -37,5 +37,13 @@ def test_markup_gives_only_its_expressions_and_components(parse):
     assert "The list." in page.comments
 
 
+def test_strings_and_comments_in_an_expression_hold_no_names(parse):
+    page = parse(
+        "page.astro",
+        "<A b={['it\\'s prose', `prose (${kept || 'prose'}) prose`, /* prose */ `prose\nprose`, last]} />",
+    )
+    assert (page.roles("prose"), page.roles("kept"), page.roles("last")) == (set(), {"ref"}, {"ref"})
+
+
 def test_a_page_without_frontmatter(parse):
     assert parse("page.astro", "<p>function f() {}</p>\n---\nconst a = 1\n---\n").kinds == {}
