@@ -111,6 +111,7 @@ COMMANDS = {command.name: command for command in (
     Command("windows", "live", reads=ALL, only={"": ("shell", "mcp")}),
 
     # Set-up
+    Command("setup", "admin", only={"": TERMINAL}),
     Command("backup", "admin", only={"": TERMINAL}),
 
     # Serving

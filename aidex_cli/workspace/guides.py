@@ -90,14 +90,14 @@ def put(project: Project | None, key: str, value: str | None, always: bool | Non
         _own(project, key)
     owner, db = identify(project).project if project else GLOBAL, memory()
     with transaction(db):
-        former = _named(owned(db, owner), key) or Guide(owner, key, "", False, 0)
+        former = named(owned(db, owner), key) or Guide(owner, key, "", False, 0)
         guide = former._replace(
             value=value or former.value,
             always=former.always if always is None else always,
             updated_at=time.time(),
         )
         if former.value not in ("", guide.value):
-            _archive(db, former)
+            archive(db, former)
         insert(db, guide)
     if guide.always:
         warn_if_long(visible(project))
@@ -106,7 +106,7 @@ def put(project: Project | None, key: str, value: str | None, always: bool | Non
 
 def get(project: Project | None, key: str) -> list[Record]:
     """The nearest guideline with this key."""
-    guide = _named(visible(project), key)
+    guide = named(visible(project), key)
     return [guide.record()] if guide else []
 
 
@@ -130,7 +130,7 @@ def delete(project: Project | None, key: str) -> Record:
     guide = _own(project, key)
     db = memory()
     with transaction(db):
-        _archive(db, _named(owned(db, guide.project_id), key) or guide)
+        archive(db, named(owned(db, guide.project_id), key) or guide)
         db.execute("DELETE FROM guides WHERE project_id = ? AND key = ?", (guide.project_id, guide.key))
     return {**guide.brief(), "deleted": True}
 
@@ -143,7 +143,7 @@ def warn_if_long(guides: list[Guide]) -> None:
         )
 
 
-def _archive(db: apsw.Connection, guide: Guide) -> None:
+def archive(db: apsw.Connection, guide: Guide) -> None:
     db.execute("INSERT INTO former_guides VALUES (?, ?, ?, ?, ?)", guide[:-1])
 
 
@@ -151,7 +151,7 @@ def _all_named(guides: list[Guide], key: str) -> list[Guide]:
     return [guide for guide in guides if guide.key.casefold() == key.strip().casefold()]
 
 
-def _named(guides: list[Guide], key: str) -> Guide | None:
+def named(guides: list[Guide], key: str) -> Guide | None:
     """The last with this key, in any case."""
     return next(reversed(_all_named(guides, key)), None)
 
@@ -159,7 +159,7 @@ def _named(guides: list[Guide], key: str) -> Guide | None:
 def _own(project: Project | None, key: str) -> Guide:
     """A guideline of exactly this scope: one that is merely inherited is not to be changed from here."""
     guides = visible(project)
-    guide = _named(guides, key)
+    guide = named(guides, key)
     if guide is None:
         hint = did_you_mean(key, {each.key for each in guides}) or " See `aidex guide list`."
         raise NotFound(f"There is no guideline {key!r}.{hint}")

@@ -103,8 +103,7 @@ def append(project: Project, line: str, section: str | None = None) -> Record:
         if note is None:
             return {"id": insert(db, identity, line, time.time(), section=section), "characters": len(line)}
         text = prose.within(f"{note.text}\n{line}", "note with this addition")
-        db.execute("UPDATE notes SET text = ?, written_at = ? WHERE id = ?", (text, time.time(), note.id))
-        _index(db, identity.project, note._replace(text=text))
+        save(db, identity.project, note._replace(text=text, written_at=time.time()))
     return {"id": note.id, "characters": len(text)}
 
 
@@ -155,16 +154,20 @@ def insert(
     return note.id
 
 
+def save(db: apsw.Connection, project_id: str, note: Note) -> None:
+    db.execute(
+        "UPDATE notes SET (text, summary, written_at, archived_at, checkout_id) = (?, ?, ?, ?, ?) "
+        "WHERE id = ?",
+        (note.text, note.summary, note.written_at, note.archived_at, note.checkout_id, note.id),
+    )
+    _index(db, project_id, note)
+
+
 def _archive(db: apsw.Connection, identity: Identity, summary: str | None, section: str | None) -> int | None:
     note = current(identity, section)
     if note is None:
         return None
-    note = note._replace(summary=summary or None, archived_at=time.time())
-    db.execute(
-        "UPDATE notes SET summary = ?, archived_at = ? WHERE id = ?",
-        (note.summary, note.archived_at, note.id),
-    )
-    _index(db, identity.project, note)
+    save(db, identity.project, note._replace(summary=summary or None, archived_at=time.time()))
     return note.id
 
 

@@ -1,0 +1,53 @@
+import json
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aidex_cli.integrate import jsonc
+
+GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", ' // c1, "}\n', "/* c2 ], */"])
+KEYS = st.sampled_from(["servers", "aidex", "a//b", '",}', "é"])
+VALUES = st.recursive(
+    st.none() | st.floats(allow_nan=False, allow_infinity=False) | KEYS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=5,
+)
+OBJECTS = st.dictionaries(KEYS, VALUES, max_size=3)
+
+
+def spelled(draw, value):
+    if isinstance(value, dict):
+        members = [f"{spelled(draw, key)}:{spelled(draw, each)}" for key, each in value.items()]
+    elif isinstance(value, list):
+        members = [spelled(draw, each) for each in value]
+    else:
+        return draw(GAPS) + json.dumps(value) + draw(GAPS)
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    last_comma = "," if members and draw(st.booleans()) else ""
+    return draw(GAPS) + opening + ",".join(members) + last_comma + draw(GAPS) + closing + draw(GAPS)
+
+
+@given(st.data(), OBJECTS, OBJECTS)
+def test_only_the_named_value_changes_and_comments_stay(data, top, servers):
+    top["servers"] = servers
+    text = spelled(data.draw, top)
+    added = jsonc.put(text, ("servers", "new"), {"args": ["x"]})
+    assert jsonc.loads(added) == {**top, "servers": {**servers, "new": {"args": ["x"]}}}
+    removed = jsonc.remove(added, ("servers", "new"))
+    assert {"servers": {}, **jsonc.loads(removed)} == top
+    if servers:
+        assert re.findall(r"c[12]", removed) == re.findall(r"c[12]", text)
+    for key in servers:
+        rest = {name: value for name, value in servers.items() if name != key}
+        assert {"servers": {}, **jsonc.loads(jsonc.remove(text, ("servers", key)))} == {
+            **top,
+            "servers": rest,
+        }
+
+
+def test_an_addition_follows_the_files_own_style():
+    text = '{\r\n\t"servers": {\r\n\t\t"a": 1 // about a\r\n\t}\r\n}'
+    added = jsonc.put(text, ("servers", "b"), [2])
+    assert added == text.replace("1 // about a", '1, // about a\r\n\t\t"b": [\r\n\t\t\t2\r\n\t\t]')
+    assert jsonc.remove(added, ("servers", "b")) == text
