@@ -3,9 +3,11 @@
 import json
 from collections import defaultdict
 
+from tree_sitter import Node
+
 from aidex_cli.code import places
 from aidex_cli.code.extract.comments import comments
-from aidex_cli.code.extract.definitions import Definitions
+from aidex_cli.code.extract.definitions import Definition, Definitions
 from aidex_cli.code.extract.imports import imports
 from aidex_cli.code.extract.occurrences import occurrences
 from aidex_cli.code.extract.patterns import add_text_captures
@@ -41,10 +43,7 @@ def extract_file(path: str, language: str) -> Extracted:
 
 def extract_source(source: bytes, language: str) -> Extracted:
     """The same for UTF-8 text that is already in hand."""
-    language = dialect_of(language, source)
-    captures: Captures = captures_of(language, source) if languages()[language].grammar else defaultdict(list)
-    add_text_captures(language, source, captures)
-    defined = list(Definitions(source, captures, languages()[language]))
+    captures, defined = definitions_in(source, language)
     codes = occurrences(source, captures, (node for node, _ in defined))
     return Extracted(
         symbols=[tuple(definition) for _, definition in defined],
@@ -53,3 +52,11 @@ def extract_source(source: bytes, language: str) -> Extracted:
         comments=_json(comments(source, captures)),
         imports=_json(imports(source, captures)),
     )
+
+
+def definitions_in(source: bytes, language: str) -> tuple[Captures, list[tuple[Node, Definition]]]:
+    """What was captured, and each definition with the node of its name."""
+    language = dialect_of(language, source)
+    captures: Captures = captures_of(language, source) if languages()[language].grammar else defaultdict(list)
+    add_text_captures(language, source, captures)
+    return captures, list(Definitions(source, captures, languages()[language]))
