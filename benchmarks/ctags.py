@@ -31,6 +31,8 @@ REAL_LINES = {
     ("PHP", "alias"): r"\bclass_alias\b",  # Else a `use` line.
     ("Lua", "function"): r"\bfunction\s+NAME|NAME\s*=\s*(.* or )?function\b",  # Else any line with the word.
     ("Haskell", "function"): r"^/\^(?!pattern )",  # Else the keyword.
+    ("C#", "typedef"): r"^(?!.*\busing )",  # Else an import.
+    ("C#", "class"): r"\bclass NAME\b",  # Else the `T` of `where T :`.
     ("Kotlin", "method"): r"\bfun\b[^={]*[ .`]NAME`?\s*\(",  # Else the variable of a loop or a lambda.
     ("Kotlin", "object"): "NAME",  # Else an unnamed companion.
     ("ObjectiveC", "interface"): r"@interface \w++(?!\s*\()",  # Else a category.
@@ -38,7 +40,7 @@ REAL_LINES = {
 }
 
 # A function with such a name is the use of a macro.
-MACRO = r"[A-Z0-9]*_([A-Z0-9_]*|\w*_)|TEST|offsetof"
+MACRO = r"[A-Z0-9]*_([A-Z0-9_]*|\w*_)|TEST|BENCHMARK|offsetof"
 
 # For some languages Ctags gives the line on which a definition starts, and aidex that of its name.
 NEARBY_LINES = 4
@@ -65,8 +67,10 @@ def comparable(name: str) -> str:
 def is_real(tag: dict[str, str]) -> bool:
     """False for what has no name, and for what Ctags often takes for a definition."""
     name = tag["name"]
-    in_c = tag["language"] in ("C", "C++", "CUDA", "ObjectiveC") and tag["kind"] in ("function", "prototype")
-    if name.startswith(("__anon", "<")) or (in_c and re.fullmatch(MACRO, name)):
+    in_c = tag["language"] in ("C", "C++", "CUDA") and tag["kind"] in ("function", "prototype")
+    if name.startswith(("__anon", "<")) or (
+        (in_c or tag["language"] == "ObjectiveC") and re.fullmatch(MACRO, name)
+    ):
         return False
     needed = REAL_LINES.get((tag["language"], tag["kind"]))
     return not needed or bool(re.search(needed.replace("NAME", re.escape(name)), tag["pattern"]))

@@ -13,6 +13,7 @@ _REWRITES = [
         (rb"(struct)(?<=[( ]struct) \w++,", b""),  # `container_of(at, struct order, link)`
         (rb"(throw)(?<=\(throw) \w", b""),  # `EXPECT_THROW(throw Error())`
         (rb"(unsigned)(?<=[( ]unsigned)\((?![*^])", b"uint8_t"),  # A cast.
+        (rb"\n\w++::[\w:~]++\([^()]*+\) (?:noexcept )?(= default;)", b"{}"),  # Else read as an assignment.
         (rb"(signals)(?<=\ssignals):\s", b"public"),  # Qt
         (rb"(Q_SIGNALS):", b"public"),
         (rb"(slots)(?<=[cde] slots) ?:\s", b""),
@@ -20,10 +21,16 @@ _REWRITES = [
         (rb"(_asm\s*+\{[^{}]*+\})", b""),
     )
 ]
-# `local int count`: no type comes before these.
-_PREFIX = re.compile(
-    rb"\n([a-z_]\w*+) +(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))"
-)
+# Group 1 is a macro in lower case, where no type or name can stand: `local int count`.
+_PREFIXES = [
+    re.compile(pattern)
+    for pattern in (
+        rb"\n([a-z_]\w*+) +(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))",
+        rb"\* ([a-z_]\w*+) +(?!__|const\b)[a-z_]",  # `Order* nonnull order`: a pointer has one name.
+    )
+]
+_CONVERSION = re.compile(rb"\n(inline|constexpr) \w++::operator \w")
+_MEMBER_POINTER = re.compile(rb"::\*")
 
 
 def rewrite_idioms(draft: Draft) -> None:
@@ -32,7 +39,13 @@ def rewrite_idioms(draft: Draft) -> None:
         for match in pattern.finditer(code):
             draft.blank(*match.span(1))
             draft.write(match.start(1), word)
-    for match in _PREFIX.finditer(code):
-        if match[1] not in KEYWORDS:
-            draft.hide(*match.span(1))
-            draft.capture("before", *match.span(1))
+    prefixes = [
+        match for pattern in _PREFIXES for match in pattern.finditer(code) if match[1] not in KEYWORDS
+    ]
+    for match in (*prefixes, *_CONVERSION.finditer(code)):
+        draft.hide(*match.span(1))
+        draft.capture("before", *match.span(1))
+    for match in _MEMBER_POINTER.finditer(code):  # `int (Order::*total)()` as a plain pointer.
+        owner, start = draft.previous(match.start())
+        if owner.isalnum() and draft.previous(start)[0] != b":":
+            draft.hide(start, match.end() - 1)

@@ -78,7 +78,13 @@ class _Use:
 
     def settle(self) -> None:
         draft = self.draft
-        if self.name in (b"__asm__", b"__asm", b"__try", b"__except", b"__finally"):
+        if self.before == b"operator" or self.name in (
+            b"__asm__",
+            b"__asm",
+            b"__try",
+            b"__except",
+            b"__finally",
+        ):
             return
         if self.before == b"if" or (self.before == b"(" and _POINTER.match(draft.code, self.after_at)):
             draft.hide(self.start, self.start + len(self.name))  # `if CONSTEXPR (`, `(WINAPI *name)(`
@@ -172,9 +178,9 @@ class _Use:
             return self.after != b"{" and draft.code[at - 1] != ord("]")
         earlier = draft.previous(at)[0] if _is_name(before) else b""
         return (
-            earlier in (b"*", b"namespace")
+            earlier in (b"*", b"namespace", b"using")
             or _is_type(earlier)
-            or (earlier in (b">", b")") and b"_" in self.name)
+            or (earlier in (b">", b")", b"&", b".") and b"_" in self.name)
         )
 
     def _is_operator(self, opening: int) -> bool:
@@ -214,7 +220,9 @@ class _Use:
         if before == b")":
             return bool(self.arguments)
         if self.arguments:
-            return after != b"*" and not _is_type(before)
+            return after != b"*" and (
+                not _is_type(before) or (_is_name(after) and not _IS_MACRO.match(after))
+            )
         if _is_type(before) or before in (b"*", b"&"):
             return after != b"*" or _is_type(before)
         if (

@@ -77,6 +77,21 @@ SHOP_END_NAMESPACE
     assert (parsed["Orders.paid"].visibility, parsed["Orders.count_"].visibility) == ("public", "private")
 
 
+def test_cpp_that_the_grammar_misreads(parse):
+    source = """\
+Orders::~Orders() = default;
+inline Orders::operator bool() const { return true; }
+void Orders::add(Item* shop_nonnull item, Cart& cart LIFETIME_BOUND) {}
+using Getter SHOP_DEPRECATED = int (Orders::*)(int);
+"""
+    assert list(parse("a.cc", source).kinds) == [
+        "Orders.~Orders",
+        "Orders.operator bool",
+        "Orders.add",
+        "Getter",
+    ]
+
+
 def test_names_in_capitals_are_still_names(parse):
     source = """\
 typedef struct TAG { FIELDS } TAG_T;
