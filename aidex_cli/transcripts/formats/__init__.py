@@ -1,0 +1,1 @@
+"""One module for each format, whose `Reader` is a `Conversation`."""
