@@ -15,6 +15,7 @@ MIGRATIONS = (
     "graph/schema.sql",
     "workspace/workspace.sql",
     "code/projects/registry.sql",
+    "graph/ingest/schema.sql",
 )  # fmt: skip
 
 

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from aidex_cli.core.errors import BadInput, NotFound, Unavailable
@@ -40,6 +41,9 @@ def here(transcript: Transcript) -> NoReturn:
     os.environ["PWD"] = transcript.folder
     if os.name == "nt":  # There `exec` starts another process and returns to the prompt.
         sys.exit(subprocess.call(words))
+    if not os.isatty(0):  # The id may have come through a pipe, and the agent needs the keyboard.
+        with suppress(OSError):
+            os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
     os.execv(words[0], words)
 
 

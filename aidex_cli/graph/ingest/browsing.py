@@ -1,0 +1,95 @@
+"""Records for `transcript list` and `transcript show`."""
+
+from collections.abc import Iterator, Sequence
+
+from aidex_cli.core.durations import iso
+from aidex_cli.core.memory import existing_memory
+from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
+from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing
+from aidex_cli.transcripts.catalog import Transcript
+
+# A longer message is given in pieces, so that a page of MCP can end inside it.
+_PIECE = 3000
+
+
+def listing(
+    words: Sequence[str], names: Sequence[str] | None, agents: Sequence[str], since: float, subagents: bool
+) -> Iterator[Record]:
+    """`names` are namespaces, or None for all."""
+    filing = Filing()
+    wanted = " ".join(words).casefold().split()
+    chosen = names and {name.casefold() for name in names}
+    shown = elsewhere = 0
+    for each in filing.catalog.transcripts:
+        if (each.subagent and not subagents) or (agents and each.agent not in agents) or each.updated < since:
+            continue
+        if wanted and not all(map(_searchable(each).__contains__, wanted)):
+            continue
+        if chosen and filing.namespace(each).casefold() not in chosen:
+            elsewhere += 1
+            continue
+        shown += 1
+        yield _summary(filing, each)
+    if elsewhere and not shown:
+        warn(f"None is in {', '.join(names or ())}. --all lists the {elsewhere} elsewhere.")
+
+
+def showing(names: Sequence[str], last: int | None) -> Iterator[Record]:
+    """For each transcript its summary, then the knowledge that it produced, then its messages."""
+    from aidex_cli.graph import statements
+    from aidex_cli.transcripts import resume
+    from aidex_cli.transcripts.reading import read
+
+    filing = Filing()
+    db = existing_memory()
+    for transcript in [filing.catalog.find(name) for name in names]:
+        conversation = read(transcript.agent, transcript.path).conversation
+        transcript = filing.catalog.improve(transcript, conversation)
+        filing.catalog.save()
+        helpers = [
+            each.source
+            for each in filing.catalog.transcripts
+            if each.subagent and each.main_source == transcript.source != each.source
+        ]
+        yield {
+            "type": "transcript",
+            **_summary(filing, transcript),
+            "request": transcript.request,
+            "subagents": helpers,
+            "file": transcript.path,
+            "resume": resume.command(transcript),
+        }
+        if db:
+            yield from (each.record() for each in statements.of_source(db, transcript.source))
+        skipped = 0 if last is None else max(0, len(conversation.turns) - last)
+        for number, turn in enumerate(conversation.turns[skipped:], skipped + 1):
+            text = filing.redact(turn.text)
+            message = {"type": "message", "number": number, "role": turn.role, "time": iso(turn.time)}
+            yield from (message | {"text": text[at : at + _PIECE]} for at in range(0, len(text), _PIECE))
+
+
+def _searchable(each: Transcript) -> str:
+    fields = (each.source, each.agent, each.model, each.title, each.folder, each.branch)
+    return "\n".join((*fields, each.request, each.last_request, each.last_reply)).casefold()
+
+
+def _summary(filing: Filing, each: Transcript) -> Record:
+    namespace = filing.namespace(each)
+    return {
+        "id": each.source,
+        "agent": each.agent,
+        "model": each.model,
+        "title": each.title,
+        "folder": each.folder,
+        "branch": each.branch,
+        "namespace": None if namespace == UNASSIGNED else namespace,
+        "started": iso(each.started),
+        "updated": iso(each.updated),
+        "messages": each.messages,
+        "last_request": each.last_request,
+        "last_reply": each.last_reply,
+        "subagent": each.subagent or None,
+        "ingested": each.source in filing.ingested or None,
+        "excluded": filing.is_excluded(each) or None,
+    }

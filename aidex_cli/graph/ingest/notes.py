@@ -1,0 +1,233 @@
+"""`graph ingest notes`: a folder of Markdown becomes passages, and its links and tags become relations."""
+
+import json
+import os
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+import rignore
+
+from aidex_cli.core.errors import BadInput
+from aidex_cli.core.memory import existing_memory, memory
+from aidex_cli.core.project import Project
+from aidex_cli.core.records import Record
+from aidex_cli.core.report import progress, warn
+from aidex_cli.core.sqlite import transaction
+from aidex_cli.core.text import text_of
+from aidex_cli.graph import sources, store
+from aidex_cli.graph.ingest import cutting, markdown, quotes, runs
+from aidex_cli.graph.ingest.quotes import DOCUMENT, Quote
+from aidex_cli.graph.model import Entity, Relation
+from aidex_cli.graph.names import folded, key_of
+from aidex_cli.graph.redaction import Redactor
+
+PREFIX = "note:"
+MAX_BYTES = 8 << 20
+_BATCH = 100
+
+
+class _Stamp(NamedTuple):
+    """Enough of a note to resolve its links again without reading it, when other notes come and go."""
+
+    version: str
+    aliases: list[str]
+    tags: list[str]
+    links: list[str]
+    # The entity's name, its aliases and the names that it links to, as they were last written.
+    written: list[object] | None = None
+
+
+def ingest(project: Project, folder: str, namespace: str, dry_run: bool) -> Iterator[Record]:
+    if not os.path.isdir(folder):
+        raise BadInput(f"{folder} is not a folder. Name a vault, or any folder of Markdown files.")
+    if Project(folder).too_wide:
+        raise BadInput(f"aidex will not read all of {folder}. Name the folder that holds the notes.")
+    yield _Vault(folder, namespace).survey()
+    if not dry_run:
+        with runs.alone("notes"):
+            counts = _Vault(folder, namespace).ingest()
+        yield {"type": "ingested", **counts, "embedded": runs.embed(project, [DOCUMENT], [namespace])}
+
+
+class _Vault:
+    """Notes are known by their paths below the folder."""
+
+    def __init__(self, folder: str, namespace: str) -> None:
+        self._folder, self._namespace = folder, namespace
+        self._prefix = PREFIX + os.path.join(folder, "").replace(os.sep, "/")
+        self._redact = Redactor("credentials")
+        self._versions = dict(self._walk())
+        db = existing_memory()
+        self._stamps = {
+            name.removeprefix(self._prefix): _Stamp(*json.loads(stamp))
+            for (home, name), stamp in (sources.stamps(db, self._prefix) if db else {}).items()
+            if home == namespace and stamp
+        }
+        excluded = {name for home, name in sources.excluded(db) if home == namespace} if db else set()
+        self._excluded = {path for path in self._versions if self._prefix + path in excluded}
+        self._changed = [
+            path
+            for path, version in self._versions.items()
+            if path not in self._excluded and (path not in self._stamps or self._stamps[path].version != version)
+        ]
+        self._gone = [path for path in self._stamps if path not in self._versions and self._can_tell(path)]
+
+    def survey(self) -> Record:
+        return {
+            "type": "found",
+            "notes": len(self._versions),
+            "changed": len(self._changed),
+            "removed": len(self._gone),
+            "excluded": len(self._excluded) or None,
+            "namespace": self._namespace,
+        }
+
+    def ingest(self) -> Record:
+        db = memory()
+        counts = Counter(notes=0, removed=len(self._gone), passages=0, relations=0)
+        with transaction(db):
+            for path in self._gone:
+                name = self._prefix + path
+                quotes.remove(db, DOCUMENT, sources.register(db, self._namespace, name))
+                store.remove(db, self._namespace, name)
+                del self._stamps[path]
+        for start in range(0, len(self._changed), _BATCH):
+            progress("Ingesting notes", start, len(self._changed))
+            batch = self._changed[start : start + _BATCH]
+            read = {path: said for path in batch if (said := self._read(path)) is not None}
+            with transaction(db):
+                for path, said in read.items():
+                    stamp = json.dumps(self._stamps[path])
+                    source = sources.register(db, self._namespace, self._prefix + path, _name(path), stamp)
+                    quotes.put(db, DOCUMENT, self._namespace, source, said)
+            counts.update(notes=len(read), passages=sum(map(len, read.values())), unreadable=len(batch) - len(read))
+        counts["relations"] = self._link()
+        return {**counts, "unreadable": counts["unreadable"] or None}
+
+    def _walk(self) -> Iterator[tuple[str, str]]:
+        """Hidden and ignored files are passed over, and links are not followed."""
+        walker = rignore.walk(self._folder, read_parents_ignores=False, require_git=False)
+        while True:
+            try:
+                path = next(walker)
+            except StopIteration:
+                return
+            except OSError as error:
+                warn(f"Skipped {error}.")
+                continue
+            if path.suffix.lower() in markdown.SUFFIXES and not path.is_symlink() and path.is_file():
+                relative = path.relative_to(self._folder).as_posix()
+                if relative.encode(errors="replace").decode() != relative:
+                    warn(f"Skipped {path}: its name is not UTF-8.")
+                    continue
+                with suppress(FileNotFoundError):
+                    status = path.stat()
+                    yield relative, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+    def _can_tell(self, path: str) -> bool:
+        """A note in a folder that cannot be read just now has not been deleted."""
+        folders = path.split("/")[:-1]
+        above = (os.path.join(self._folder, *folders[:depth]) for depth in range(len(folders) + 1))
+        return all(os.access(each, os.R_OK | os.X_OK) or not os.path.exists(each) for each in above)
+
+    def _read(self, path: str) -> list[Quote] | None:
+        full = os.path.join(self._folder, path)
+        try:
+            with open(full, "rb") as file:
+                data, modified = file.read(MAX_BYTES + 1), os.fstat(file.fileno()).st_mtime
+        except OSError as error:
+            warn(f"Skipped {full}: {error.strerror}.")
+            return None
+        text = None if len(data) > MAX_BYTES else text_of(data) if data else ""
+        if text is None:
+            warn(f"Skipped {full}: it is {f'over {MAX_BYTES >> 20} MiB' if len(data) > MAX_BYTES else 'not text'}.")
+            return None
+        note = markdown.parse(cutting.unmarked(self._redact(text)))
+        if note.fault:
+            warn(f"{full}: {note.fault}, so its aliases and tags were not read.")
+        self._stamps[path] = _Stamp(self._versions[path], note.aliases, note.tags, note.links)
+        time = _dated(note.date) or _dated(_name(path)) or int(modified)
+        return cutting.packed(_parts(_name(path), note.blocks, time))
+
+    def _link(self) -> int:
+        """Write each note whose own name, or whose links' meaning, has changed. Returns the relations."""
+        db, names = memory(), _Names(self._stamps)
+        due = []
+        for path, stamp in self._stamps.items():
+            targets = list(dict.fromkeys(names.target(path, link) for link in stamp.links))
+            written: list[object] = [names.of[path], names.aliases(path), targets]
+            if written != stamp.written and path not in self._excluded:
+                due.append((path, targets, stamp._replace(written=written)))
+        count = 0
+        for start in range(0, len(due), _BATCH):
+            progress("Linking notes", start, len(due))
+            with transaction(db):
+                for path, targets, stamp in due[start : start + _BATCH]:
+                    name, tags = names.of[path], [f"#{tag}" for tag in stamp.tags]
+                    entities = [Entity(name, "note", names.aliases(path)), *(Entity(tag, "tag") for tag in tags)]
+                    relations = [Relation(name, "links to", target) for target in targets if target != name]
+                    relations += [Relation(name, "tagged", tag) for tag in tags]
+                    source = self._prefix + path
+                    store.write(db, self._namespace, source, entities, (), relations, replace=True, stamp=json.dumps(stamp))
+                    count += len(relations)
+        return count
+
+
+class _Names:
+    """A note goes by its file's name, or by its path where another note has that name too."""
+
+    def __init__(self, stamps: dict[str, _Stamp]) -> None:
+        self._stamps = stamps
+        self._named = defaultdict(list)
+        for path in sorted(stamps, key=lambda path: (path.count("/"), path)):
+            self._named[key_of(_name(path))].append(path)
+        self.of = {
+            path: _name(path) if len(paths) == 1 else markdown.stem(path)
+            for paths in self._named.values()
+            for path in paths
+        }
+        self._aliased = {key_of(alias): path for path in sorted(stamps) for alias in stamps[path].aliases}
+
+    def aliases(self, path: str) -> list[str]:
+        """Never another note's name, which would make the two one entity."""
+        declared = [each for each in self._stamps[path].aliases if key_of(each) not in self._named]
+        unique = len(self._named[key_of(_name(path))]) == 1
+        return list(dict.fromkeys((*declared, path, posixpath.basename(path) if unique else path)))
+
+    def target(self, origin: str, link: str) -> str:
+        """The entity that a link means. A note that is yet to be written is an entity all the same."""
+        name = posixpath.basename(link) or link
+        nearby = folded(posixpath.normpath(posixpath.join(posixpath.dirname(origin), link)))
+        wanted = folded(link.lstrip("./"))
+        paths = {folded(markdown.stem(path)): path for path in self._named.get(key_of(name), ())}
+        endings = (path for stem, path in paths.items() if f"/{stem}".endswith(f"/{wanted}"))
+        path = paths.get(nearby) or next(endings, None) or next(iter(paths.values()), None)
+        path = path or self._aliased.get(key_of(link))
+        return self.of[path] if path else name
+
+
+def _name(path: str) -> str:
+    return posixpath.basename(markdown.stem(path))
+
+
+def _parts(name: str, blocks: list[markdown.Block], time: int) -> Iterator[Quote]:
+    for heading, line, text in blocks:
+        title = name if folded(heading) in ("", folded(name)) else f"{name} > {heading[:100]}"
+        counted = 0
+        for piece in cutting.pieces(text):
+            start = text.index(piece, counted)
+            line, counted = line + text.count("\n", counted, start), start
+            yield Quote(piece, time, title, line)
+
+
+def _dated(text: str) -> int | None:
+    """The date in a daily note's name, or in a `date` property."""
+    if found := re.search(r"\b((?:19[7-9]|2\d\d)\d)-(\d\d)-(\d\d)", text):
+        with suppress(ValueError):
+            return int(datetime(int(found[1]), int(found[2]), int(found[3]), 12).timestamp())
+    return None

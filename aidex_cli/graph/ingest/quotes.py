@@ -1,0 +1,64 @@
+"""A source's passages, stored in order: the text in the search engine, its place and date in `quotes`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import apsw
+
+from aidex_cli.search import passages
+from aidex_cli.search.passages import Passage
+
+# The search engine's sources. Its consent to upload a transcript goes by that name.
+TRANSCRIPT, DOCUMENT = "transcript", "document"
+
+_ALL = 1 << 62
+
+
+class Quote(NamedTuple):
+    text: str
+    said_at: int
+    title: str = ""
+    line: int | None = None
+
+
+def put(
+    db: apsw.Connection, kind: str, namespace: str, source: int, quotes: Sequence[Quote], first: int = 0
+) -> None:
+    """Make these the source's passages from position `first` on. Unchanged ones keep their vectors."""
+    keyed = [Passage(_key(source, at), each.text, each.title) for at, each in enumerate(quotes, first)]
+    remove(db, kind, source, first + len(quotes))
+    passages.put(db, kind, namespace, keyed)
+    db.executemany(
+        "INSERT OR REPLACE INTO quotes SELECT id, ?, ?, ?, ? FROM passages WHERE source = ? AND key = ?",
+        (
+            (source, at, quote.said_at, quote.line, kind, passage.key)
+            for at, (quote, passage) in enumerate(zip(quotes, keyed, strict=True), first)
+        ),
+    )
+
+
+def remove(db: apsw.Connection, kind: str, source: int, first: int = 0) -> None:
+    if gone := range(first, count(db, source)):
+        passages.remove(db, kind, [_key(source, at) for at in gone])
+
+
+def count(db: apsw.Connection, source: int) -> int:
+    return int(db.execute("SELECT max(position) + 1 FROM quotes WHERE source = ?", (source,)).get or 0)
+
+
+def load(db: apsw.Connection, source: int, first: int = 0, last: int = _ALL) -> list[Quote]:
+    rows = db.execute(
+        "SELECT text, said_at, title, line FROM quotes q CROSS JOIN passages ON id = passage "
+        "WHERE q.source = ? AND position BETWEEN ? AND ? ORDER BY position",
+        (source, first, last),
+    )
+    return list(map(Quote._make, rows))
+
+
+def joined(quotes: Sequence[Quote]) -> str:
+    """A source's whole text. It is the same however that was packed into passages."""
+    return "\n".join(quote.text for quote in quotes)
+
+
+def _key(source: int, position: int) -> str:
+    return f"{source}#{position}"
