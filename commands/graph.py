@@ -339,4 +339,35 @@ def packs(call: Call, *, remove: str | None = None, namespace: Sequence[str] = (
     return imports.remove(reading, remove) if remove else imports.packs(reading)
 
 
-ACTIONS = (remember, relate, recall, get, overview, namespaces, scope, sources, map_, export, import_, packs)
+def ingest(
+    call: Call,
+    kind: Literal["transcripts", "notes"],
+    folder: str | None = None,
+    *,
+    dry_run: bool = False,
+    namespace: str | None = None,
+) -> Iterator[Record]:
+    """Fill the graph from agents' transcripts, a folder of Markdown notes, or the code index.
+
+    It first reports what it found, then works on what has changed. It is safe to interrupt and to run
+    from cron. Transcripts go to the namespace of the folder that each was held in.
+
+    Args:
+        kind: What to read.
+        folder: Where the notes or the code are, if elsewhere. Of transcripts, only those held there.
+        dry_run: Stop after reporting what was found.
+        namespace: Write here. Of transcripts with no folder named, only those that belong here.
+
+    Example:
+        aidex graph ingest transcripts --dry-run
+        aidex graph ingest notes ~/vault --namespace _global_
+        aidex graph ingest code
+    """
+    from aidex_cli.graph.ingest.kinds import ingested
+
+    return ingested(call.project, call.folder, kind, folder and call.path(folder), namespace, dry_run)
+
+
+ACTIONS = (
+    remember, relate, recall, get, overview, namespaces, scope, sources, map_, ingest, export, import_, packs
+)  # fmt: skip

@@ -96,7 +96,13 @@ def resume(call: Call, id: Ids, *, print: bool = False, tmux: bool = False) -> I
         if (command := resume.command(each)) is None:
             raise BadInput(f"No command for {each.source!r} can be written safely. Resume it from its agent.")
         window = None if print else resume.in_tmux(each)
-        yield {"id": each.source, "agent": each.agent, "folder": each.folder, "command": command, "window": window}
+        yield {
+            "id": each.source,
+            "agent": each.agent,
+            "folder": each.folder,
+            "command": command,
+            "window": window,
+        }
 
 
 ACTIONS = (list_, show, resume)

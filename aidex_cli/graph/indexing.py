@@ -16,8 +16,6 @@ from aidex_cli.search import passages
 from aidex_cli.search.passages import Passage
 
 FACT, ENTITY = "fact", "entity"
-# Someone's own words, under the key `SOURCE#N`.
-PASSAGE = "passage"
 
 # More names than this would drown a fact's own words.
 _ALIASES_IN_TITLE = 6

@@ -8,6 +8,7 @@ import apsw
 
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import conflicts, sources
+from aidex_cli.graph.ingest import quotes
 from aidex_cli.graph.model import CONFIDENCE, Entity, Fact, Relation, confidence_of
 from aidex_cli.graph.names import folded, key_of, listed
 from aidex_cli.graph.predicates import label_of
@@ -82,7 +83,13 @@ def remove(db: apsw.Connection, namespace: str, source: str) -> bool:
             "DELETE FROM claims WHERE source = ? RETURNING statement", (source_id,)
         ).fetchall()
         settle(db, {id for (id,) in entities}, {id for (id,) in said})
+        quotes.remove(db, source_id)
     return True
+
+
+def unsay(db: apsw.Connection, namespace: str, source: int, statements: list[int]) -> None:
+    """Take back some of what a source said."""
+    settle(db, (), _drop_claims(db, namespace, source, statements))
 
 
 class Statements:

@@ -94,8 +94,9 @@ COMMANDS = {command.name: command for command in (
     # Transcripts
     Command("transcript", "graph", reads=("list", "show"), bare="list",
             only={"resume": TERMINAL, "--subagents": USER, "--unassigned": USER, "--agent": USER},
-            text=("{window}  {command}", "{command}", "[{role}] {text}\n", *_FACT, "{id}  {from} {label} {to}",
-                  "{title}\n{id}  {agent}  {updated}\n{resume}\n", "{updated:.16}  {id}  {folder}  {title}")),
+            text=("{window}  {command}", "{command}", "[{role}] {text}\n", *_FACT,
+                  "{id}  {from} {label} {to}", "{title}\n{id}  {agent}  {updated}\n{resume}\n",
+                  "{updated:.16}  {id}  {folder}  {title}")),
 
     # Running programs: the hub
     Command(

@@ -4,12 +4,12 @@ import re
 
 # Elements that harnesses inject, in whichever agent.
 _ELEMENTS = r"""
-    system[-_]reminder | local[-_]command[-_]\w+ | command[-_](?:message|name) | bash[-_](?:input|stdout|stderr)
-    | ide_\w+ | (?:task|agent|subagent)[-_]notification | teammate-message | [a-z-]+-hook | tick | hook_prompt
-    | (?:environment|session|hook|project|goal|codex_internal)_context | \w+[_ ]instructions | INSTRUCTIONS
-    | collaboration_mode | multi_agent_mode | realtime_conversation | recommended_plugins | skill | turn_aborted
-    | user_(?:shell_command|info|references|action) | additional_data | image_local_path | image
-    | conversation_history_summary | cb_summary | state_snapshot
+    system[-_]reminder | local[-_]command[-_]\w+ | command[-_](?:message|name) | ide_\w+ | tick
+    | bash[-_](?:input|stdout|stderr) | (?:task|agent|subagent)[-_]notification | teammate-message
+    | [a-z-]+-hook | hook_prompt | (?:environment|session|hook|project|goal|codex_internal)_context
+    | \w+[_ ]instructions | INSTRUCTIONS | collaboration_mode | multi_agent_mode | realtime_conversation
+    | recommended_plugins | skill | turn_aborted | user_(?:shell_command|info|references|action)
+    | additional_data | image_local_path | conversation_history_summary | cb_summary | state_snapshot
 """
 _OPENING = re.compile(rf"<({_ELEMENTS})(?:\s[^<>]{{0,500}})?>", re.VERBOSE)
 _COMMAND = re.compile(r"<command[-_]name>([^<]*)</")

@@ -64,7 +64,10 @@ class Catalog:
         self._redact = redact
         self.unreadable = 0
         self._kept: dict[str, Any] = {}
-        with suppress(OSError, ValueError, KeyError, TypeError), open(os.path.join(home(), _CACHE), "rb") as file:
+        with (
+            suppress(OSError, ValueError, KeyError, TypeError),
+            open(os.path.join(home(), _CACHE), "rb") as file,
+        ):
             self._kept = json.load(file)[_format()]
         # By path: the file's version, then its summary, if it has anything to summarise.
         self._rows: dict[str, Any] = {}
@@ -81,17 +84,22 @@ class Catalog:
             [
                 each
                 for each in main
-                if len(name) >= _SHORTEST_PREFIX and (each.id.startswith(name) or each.source.startswith(name))
+                if len(name) >= _SHORTEST_PREFIX
+                and (each.id.startswith(name) or each.source.startswith(name))
             ],
         )
         match next(filter(None, tiers), []):
             case []:
-                raise NotFound(f"There is no transcript {name!r}. `aidex transcript list --all` shows their ids.")
+                raise NotFound(
+                    f"There is no transcript {name!r}. `aidex transcript list --all` shows their ids."
+                )
             case [only]:
                 return only
             case several:
                 examples = ", ".join(each.source for each in several[:3])
-                raise BadInput(f"{len(several)} transcripts start with {name!r}, such as {examples}. Give more.")
+                raise BadInput(
+                    f"{len(several)} transcripts start with {name!r}, such as {examples}. Give more."
+                )
 
     def improve(self, transcript: Transcript, conversation: "Conversation") -> Transcript:
         """Take from a reading of the whole file what its ends could not tell."""
@@ -127,7 +135,9 @@ class Catalog:
             except FileNotFoundError:
                 continue
             except (BadInput, OSError) as error:
-                warn(str(error) if isinstance(error, BadInput) else f"Skipped {entry.path}: {error.strerror}.")
+                warn(
+                    str(error) if isinstance(error, BadInput) else f"Skipped {entry.path}: {error.strerror}."
+                )
                 self.unreadable += 1
                 continue
             self._rows[entry.path] = row
@@ -179,7 +189,10 @@ class Catalog:
             version = _version(os.stat(path))
             row = self._kept.get(path)
             if row is None or row[0] != version:
-                row = [version, {id: self._line(name, _TITLE) for id, name in beside.thread_names(path).items()}]
+                row = [
+                    version,
+                    {id: self._line(name, _TITLE) for id, name in beside.thread_names(path).items()},
+                ]
         except (OSError, BadInput):
             return {}
         self._rows[path] = row

@@ -14,13 +14,13 @@ import orjson
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.text import text_of
 from aidex_cli.transcripts.agents import AGENTS
-from aidex_cli.transcripts.conversation import Conversation, Rewound
+from aidex_cli.transcripts.conversation import Conversation, Json, Rewound, Turn
 
 # A longer line holds a picture or a tool's output. Parsing it would take several times its size in memory.
 MAX_LINE = 32 << 20
 # Each end of a file is read this far for a listing, and further only while no turn has been found.
 _END = 64 << 10
-_FURTHEST_BACK = 16 << 20
+_BACK_FOR_A_REQUEST, _BACK_FOR_A_TURN = 256 << 10, 16 << 20
 _MARKED = 256
 _BUFFER = 1 << 16
 
@@ -61,7 +61,10 @@ def read(agent: str, path: str, after: Place | None = None, characters: float = 
 
 
 def glance(agent: str, path: str) -> tuple[Conversation, bool]:
-    """The start and the end of a conversation, and whether that is all of it."""
+    """The start and the end of a conversation, and whether that is all of it.
+
+    An empty request among its turns stands for the part that was not read.
+    """
     if path.endswith(".json") or (os.path.getsize(path) <= 2 * _END and not path.endswith(".zst")):
         return read(agent, path).conversation, True
     conversation = _reader(agent, path)
@@ -73,18 +76,25 @@ def glance(agent: str, path: str) -> tuple[Conversation, bool]:
                 conversation.take(record)
                 parsed += 1
         _require_records(path, parsed)
-        tail, whole = _tail(file, offset, _reader(agent, path))
+        tail, whole = _tail(file, offset, agent, path)
     for record in tail:
         conversation.take(record)
     conversation.finish()
-    return conversation, whole
+    if whole:
+        return conversation, True
+    if not conversation.turns:  # The end rewinds to somewhere in between.
+        return read(agent, path).conversation, True
+    conversation.turns.insert(
+        len(conversation.turns) - len(_turns(agent, path, tail)), Turn("user", "", None)
+    )
+    return conversation, False
 
 
-def _tail(file: BinaryIO, start: int, trial: Conversation) -> tuple[list[dict[str, Any]], bool]:
-    """The last records after `start`, as far back as the last turn, and whether none was left out."""
+def _tail(file: BinaryIO, start: int, agent: str, path: str) -> tuple[list[Json], bool]:
+    """The last records after `start`, back to the last request if that is near, and whether they are all."""
     if not file.seekable():
         pieces, left_out = [b"", b""], False
-        while piece := file.read(4 * _END):
+        while piece := file.read(_BACK_FOR_A_REQUEST):
             pieces, left_out = [pieces[1], piece], left_out or bool(pieces[0])
         return records(b"".join(pieces).split(b"\n")), not left_out
     size = file.seek(0, os.SEEK_END)
@@ -92,11 +102,22 @@ def _tail(file: BinaryIO, start: int, trial: Conversation) -> tuple[list[dict[st
     while True:
         begin = file.seek(max(start, size - length))
         found = records(file.read().split(b"\n"))
-        for record in found:
-            trial.take(record)
-        if trial.characters or begin == start or length >= _FURTHEST_BACK:
+        roles = {turn.role for turn in _turns(agent, path, found)}
+        if (
+            "user" in roles
+            or begin == start
+            or length >= (_BACK_FOR_A_REQUEST if roles else _BACK_FOR_A_TURN)
+        ):
             return found, begin == start
         length *= 4
+
+
+def _turns(agent: str, path: str, part: list[Json]) -> list[Turn]:
+    conversation = _reader(agent, path)
+    for record in part:
+        conversation.take(record)
+    conversation.finish()
+    return conversation.turns
 
 
 def _lines(file: BinaryIO, conversation: Conversation, start: Place, characters: float) -> Reading:
@@ -139,11 +160,11 @@ def _reader(agent: str, path: str, state: Any = None) -> Conversation:
     return reader(path, state)
 
 
-def records(lines: Iterable[bytes]) -> list[dict[str, Any]]:
+def records(lines: Iterable[bytes]) -> list[Json]:
     return list(filter(None, map(_record, lines)))
 
 
-def _record(line: bytes) -> dict[str, Any]:
+def _record(line: bytes) -> Json:
     try:
         record = orjson.loads(line)
     except ValueError:

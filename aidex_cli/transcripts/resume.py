@@ -53,7 +53,9 @@ def in_tmux(transcript: Transcript) -> str:
     # The server may have been started with another environment.
     kept = [f"{name}={os.environ[name]}" for name in ("PATH", agent.variable) if name in os.environ]
     # tmux runs `#(...)` in its own folder option, so a shell changes the folder, from quoted words.
-    script = f"cd {shlex.quote(transcript.folder)} && exec {shlex.join(('env', *kept, *arguments(transcript)))}"
+    script = (
+        f"cd {shlex.quote(transcript.folder)} && exec {shlex.join(('env', *kept, *arguments(transcript)))}"
+    )
     if not shutil.which("tmux"):
         raise Unavailable("tmux is not installed. Install it, or leave out --tmux.")
     if os.environ.get("TMUX"):
@@ -78,7 +80,7 @@ def arguments(transcript: Transcript) -> list[str]:
         raise BadInput(f"{transcript.id!r} cannot be passed to {agent.name} safely. Resume it from there.")
     if not os.path.isabs(transcript.folder) or not os.path.isdir(transcript.folder):
         raise NotFound(
-            f"The conversation's folder, {transcript.folder or 'which was not recorded'}, is not on this machine. "
+            f"Its folder, {transcript.folder or 'which was not recorded'}, is not on this machine. "
             "Create it again, or see the command with --print."
         )
     program = shutil.which(agent.resume[0])

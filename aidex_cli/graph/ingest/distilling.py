@@ -82,15 +82,13 @@ def rewind(db: apsw.Connection, namespace: str, source: int, before: str, now: s
     """Part of a conversation was abandoned: so is what rested on its words alone."""
     if not _reached(db, source):
         return
-    kept = len(os.path.commonprefix((before, now)))
+    kept = len(os.path.commonprefix((before, now)))  # noqa: RUF071 (text, not paths)
     db.execute("DELETE FROM distilled WHERE source = ? AND stop > ?", (source, kept))
     said = lessons.Said(now)
-    claims = db.execute("SELECT statement, quotation FROM claims WHERE source = ? AND quotation != ''", (source,))
+    claims = db.execute(
+        "SELECT statement, quotation FROM claims WHERE source = ? AND quotation != ''", (source,)
+    )
     store.unsay(db, namespace, source, [id for id, quotation in claims if not said.holds(quotation)])
-
-
-def forget(db: apsw.Connection, source: int) -> None:
-    db.execute("DELETE FROM distilled WHERE source = ?", (source,))
 
 
 def _ask(db: apsw.Connection, files: Filing, stretch: _Stretch, whole: str) -> Record:
@@ -105,7 +103,7 @@ def _ask(db: apsw.Connection, files: Filing, stretch: _Stretch, whole: str) -> R
         entities, facts, relations = lessons.read(reply, said, stretch.start, files.redact)
         store.write(db, stretch.source.namespace, stretch.name, entities, facts, relations)
         _note(db, stretch, answered=True)
-    doubtful = sum(each.state == "candidate" for each in (*facts, *relations))
+    doubtful = [*(each.state for each in facts), *(each.state for each in relations)].count("candidate")
     return {"distilled": 1, "facts": len(facts), "relations": len(relations), "candidates": doubtful}
 
 
@@ -139,7 +137,9 @@ def _model_for(folder: str) -> LanguageModel | None:
     project = Project.around(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
     model = language_model.configured(project)
     if model and config.lookup(_CONSENT, project)[1] == "default":
-        warn(f"Transcripts were not sent to {model.name}. To distil them, `aidex config set {_CONSENT} true`.")
+        warn(
+            f"Transcripts were not sent to {model.name}. To distil them, `aidex config set {_CONSENT} true`."
+        )
     # A folder that is gone may have been any project's, so any project's refusal holds for it.
     consent = config.get(_CONSENT, project) and (project or all(config.stored(_CONSENT).values()))
     return model if consent else None

@@ -74,7 +74,9 @@ def read(
         name = words(item, "name")
         aliases = (words(each, "name") for each in _items(item, "aliases", bare="name"))
         # An alias can merge entities, so one that nobody used is not taken.
-        entities.append(Entity(name, words(item, "type"), [each for each in aliases if each and said.names(each)]))
+        entities.append(
+            Entity(name, words(item, "type"), [each for each in aliases if each and said.names(each)])
+        )
         stated += [(name, fact) for field in ("facts", "observations") for fact in _items(item, field)]
     facts = [
         Fact(name, text, **standing(item))
@@ -86,12 +88,21 @@ def read(
         for item in _items(reply, "relations")
         if all(ends := (words(item, "from"), words(item, "label"), words(item, "to")))
     ]
-    lists = [found for field in ("entities", "facts", "relations") if isinstance(found := reply.get(field), list)]
+    lists = [
+        found for field in ("entities", "facts", "relations") if isinstance(found := reply.get(field), list)
+    ]
     if not lists or (any(lists) and not (facts or relations or any(each.name for each in entities))):
         raise Failed("The model's JSON was not of the shape that it was asked for.")
     facts = [fact for fact in facts if not gate.refusal(fact.text)]
-    used = {*(fact.entity for fact in facts), *(end for each in relations for end in (each.subject, each.object))}
-    return [each for each in entities if each.name in used or (each.name and said.names(each.name))], facts, relations
+    used = {
+        *(fact.entity for fact in facts),
+        *(end for each in relations for end in (each.subject, each.object)),
+    }
+    return (
+        [each for each in entities if each.name in used or (each.name and said.names(each.name))],
+        facts,
+        relations,
+    )
 
 
 def _items(holder: dict[str, Any], field: str, bare: str = "text") -> Iterator[dict[str, Any]]:

@@ -16,7 +16,9 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n
 _LONGEST_FRONT_MATTER = 20_000
 _NOT_PROSE = re.compile(r"``.{1,500}?``|`[^`\n]{1,500}`|%%.{0,2000}?%%|<[a-zA-Z][^<>]{0,500}>", re.DOTALL)
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|#^]{0,250})(?:[|#^][^\[\]\n]{0,500})?\]\]")
-_LINK = re.compile(r"\]\(<?([^()<>\n#:]{1,250}\.(?:md|markdown|mdx))(?:#[^()\n]{0,200})?>?(?: \"[^\"\n]{0,200}\")?\)")
+_LINK = re.compile(
+    r"\]\(<?([^()<>\n#:]{1,250}\.(?:md|markdown|mdx))(?:#[^()\n]{0,200})?>?(?: \"[^\"\n]{0,200}\")?\)"
+)
 _TAG = re.compile(r"(?<!\S)#(?![\d/-]+(?![\w/-]))([\w/-]{1,100})")
 _ATTACHMENT = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|bmp|avif|pdf|mp[34]|wav|m4a|ogg|flac|webm|mov|mkv|canvas|base|zip)$", re.I
@@ -59,7 +61,10 @@ def parse(text: str) -> Note:
             start, stop = token.map
             blocks.append(Block(heading, skipped + start + 1, "\n".join(lines[start:stop])))
     said = "\n".join(prose)
-    links = [target.strip().removesuffix("\\") for target in _WIKILINK.findall(f"{front[1] if front else ''}{said}")]
+    links = [
+        target.strip().removesuffix("\\")
+        for target in _WIKILINK.findall(f"{front[1] if front else ''}{said}")
+    ]
     links += [posixpath.join(".", unquote(target)) for target in _LINK.findall(said)]
     listed = (tag for each in _values(fields, "tags", "tag") for tag in each.split())
     tags = (tag.strip("#/").lower() for tag in (*listed, *_TAG.findall(said)))
@@ -84,7 +89,9 @@ def _fields(front: str) -> tuple[dict[str, Any], str]:
         fields = yaml.load(front, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         return {}, "its front matter is not valid YAML"
-    return {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else {}, ""
+    return {str(name).lower(): value for name, value in fields.items()} if isinstance(
+        fields, dict
+    ) else {}, ""
 
 
 def _values(fields: dict[str, Any], *names: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 import rignore
@@ -73,7 +74,8 @@ class _Vault:
         self._changed = [
             path
             for path, version in self._versions.items()
-            if path not in self._excluded and (path not in self._stamps or self._stamps[path].version != version)
+            if path not in self._excluded
+            and (path not in self._stamps or self._stamps[path].version != version)
         ]
         self._gone = [path for path in self._stamps if path not in self._versions and self._can_tell(path)]
 
@@ -92,9 +94,7 @@ class _Vault:
         counts = Counter(notes=0, removed=len(self._gone), passages=0, relations=0)
         with transaction(db):
             for path in self._gone:
-                name = self._prefix + path
-                quotes.remove(db, DOCUMENT, sources.register(db, self._namespace, name))
-                store.remove(db, self._namespace, name)
+                store.remove(db, self._namespace, self._prefix + path)
                 del self._stamps[path]
         for start in range(0, len(self._changed), _BATCH):
             progress("Ingesting notes", start, len(self._changed))
@@ -105,13 +105,15 @@ class _Vault:
                     stamp = json.dumps(self._stamps[path])
                     source = sources.register(db, self._namespace, self._prefix + path, _name(path), stamp)
                     quotes.put(db, DOCUMENT, self._namespace, source, said)
-            counts.update(notes=len(read), passages=sum(map(len, read.values())), unreadable=len(batch) - len(read))
+            counts.update(
+                notes=len(read), passages=sum(map(len, read.values())), unreadable=len(batch) - len(read)
+            )
         counts["relations"] = self._link()
         return {**counts, "unreadable": counts["unreadable"] or None}
 
     def _walk(self) -> Iterator[tuple[str, str]]:
         """Hidden and ignored files are passed over, and links are not followed."""
-        walker = rignore.walk(self._folder, read_parents_ignores=False, require_git=False)
+        walker = rignore.walk(Path(self._folder), read_parents_ignores=False, require_git=False)
         while True:
             try:
                 path = next(walker)
@@ -120,7 +122,7 @@ class _Vault:
             except OSError as error:
                 warn(f"Skipped {error}.")
                 continue
-            if path.suffix.lower() in markdown.SUFFIXES and not path.is_symlink() and path.is_file():
+            if path and path.suffix.lower() in markdown.SUFFIXES and not path.is_symlink() and path.is_file():
                 relative = path.relative_to(self._folder).as_posix()
                 if relative.encode(errors="replace").decode() != relative:
                     warn(f"Skipped {path}: its name is not UTF-8.")
@@ -145,7 +147,8 @@ class _Vault:
             return None
         text = None if len(data) > MAX_BYTES else text_of(data) if data else ""
         if text is None:
-            warn(f"Skipped {full}: it is {f'over {MAX_BYTES >> 20} MiB' if len(data) > MAX_BYTES else 'not text'}.")
+            cause = f"over {MAX_BYTES >> 20} MiB" if len(data) > MAX_BYTES else "not text"
+            warn(f"Skipped {full}: it is {cause}.")
             return None
         note = markdown.parse(cutting.unmarked(self._redact(text)))
         if note.fault:
@@ -169,11 +172,23 @@ class _Vault:
             with transaction(db):
                 for path, targets, stamp in due[start : start + _BATCH]:
                     name, tags = names.of[path], [f"#{tag}" for tag in stamp.tags]
-                    entities = [Entity(name, "note", names.aliases(path)), *(Entity(tag, "tag") for tag in tags)]
+                    entities = [
+                        Entity(name, "note", names.aliases(path)),
+                        *(Entity(tag, "tag") for tag in tags),
+                    ]
                     relations = [Relation(name, "links to", target) for target in targets if target != name]
                     relations += [Relation(name, "tagged", tag) for tag in tags]
                     source = self._prefix + path
-                    store.write(db, self._namespace, source, entities, (), relations, replace=True, stamp=json.dumps(stamp))
+                    store.write(
+                        db,
+                        self._namespace,
+                        source,
+                        entities,
+                        (),
+                        relations,
+                        replace=True,
+                        stamp=json.dumps(stamp),
+                    )
                     count += len(relations)
         return count
 

@@ -9,7 +9,7 @@ from aidex_cli.search import passages
 from aidex_cli.search.passages import Passage
 
 # The search engine's sources. Its consent to upload a transcript goes by that name.
-TRANSCRIPT, DOCUMENT = "transcript", "document"
+KINDS = TRANSCRIPT, DOCUMENT = "transcript", "document"
 
 _ALL = 1 << 62
 
@@ -26,7 +26,7 @@ def put(
 ) -> None:
     """Make these the source's passages from position `first` on. Unchanged ones keep their vectors."""
     keyed = [Passage(_key(source, at), each.text, each.title) for at, each in enumerate(quotes, first)]
-    remove(db, kind, source, first + len(quotes))
+    remove(db, source, first + len(quotes))
     passages.put(db, kind, namespace, keyed)
     db.executemany(
         "INSERT OR REPLACE INTO quotes SELECT id, ?, ?, ?, ? FROM passages WHERE source = ? AND key = ?",
@@ -37,9 +37,12 @@ def put(
     )
 
 
-def remove(db: apsw.Connection, kind: str, source: int, first: int = 0) -> None:
-    if gone := range(first, count(db, source)):
-        passages.remove(db, kind, [_key(source, at) for at in gone])
+def remove(db: apsw.Connection, source: int, first: int = 0) -> None:
+    keys = [_key(source, at) for at in range(first, count(db, source))]
+    for kind in KINDS if keys else ():
+        passages.remove(db, kind, keys)
+    if not first:
+        db.execute("DELETE FROM distilled WHERE source = ?", (source,))
 
 
 def count(db: apsw.Connection, source: int) -> int:

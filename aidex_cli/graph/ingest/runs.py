@@ -50,4 +50,6 @@ class Patience:
         self._in_a_row += 1
         warn(f"{subject} is left for the next run. {error}")
         if self.is_over:
-            warn(f"The model failed {_FAILURES_IN_A_ROW} times in a row, so the rest is left for the next run.")
+            warn(
+                f"The model failed {_FAILURES_IN_A_ROW} times in a row, so the rest is left for the next run."
+            )

@@ -43,7 +43,9 @@ def ingest(project: Project, folder: str | None, namespace: str | None, dry_run:
     if only:
         found = [each for each in found if files.namespace(each).lower() in map(str.lower, only)]
         if not found:
-            warn(f"No transcript belongs to {', '.join(only)}. To file a folder's there, name that folder too.")
+            warn(
+                f"No transcript belongs to {', '.join(only)}. To file a folder's there, name that folder too."
+            )
     wanted = [each for each in found if not files.is_excluded(each)]
     main = [each for each in found if not each.subagent]
     places = Counter(chosen or files.namespace(each) for each in main)
@@ -64,13 +66,17 @@ def ingest(project: Project, folder: str | None, namespace: str | None, dry_run:
         counts = _Writer(files, chosen).run(wanted)
     homes = only or sorted({each.namespace for each in files.ingested.values()})
     if folder:
-        homes = sorted({files.ingested[each.source].namespace for each in wanted if each.source in files.ingested})
+        homes = sorted(
+            {files.ingested[each.source].namespace for each in wanted if each.source in files.ingested}
+        )
     learnt = distilling.distil(files, {each.source for each in wanted} if folder else None, homes)
     yield {"type": "ingested", **counts, **learnt, "embedded": runs.embed(project, [TRANSCRIPT], homes)}
 
 
 def _within(transcript: Transcript, folder: str) -> bool:
-    paths = (path for path in (transcript.folder, transcript.path) if os.path.isabs(path) and "\0" not in path)
+    paths = (
+        path for path in (transcript.folder, transcript.path) if os.path.isabs(path) and "\0" not in path
+    )
     return any(Project(folder).relative(os.path.realpath(path)) is not None for path in paths)
 
 
@@ -89,7 +95,9 @@ class _Writer:
 
     def run(self, transcripts: list[Transcript]) -> Record:
         # Oldest first: where a word is too common to look up whole, recall reads its newest passages.
-        filed = [(each, self._chosen or self._files.namespace(each, claim=True)) for each in transcripts[::-1]]
+        filed = [
+            (each, self._chosen or self._files.namespace(each, claim=True)) for each in transcripts[::-1]
+        ]
         due = [pair for pair in filed if _is_due(self._files, *pair, self._chosen)]
         batch: list[_Part] = []
         size = 0
@@ -116,7 +124,9 @@ class _Writer:
         ended = False
         while not ended:
             conversation, reached, ended = read(transcript.agent, transcript.path, place, _SLICE)
-            self._counts["bytes_read"] += reached.offset - (place.offset if place and conversation.continued else 0)
+            self._counts["bytes_read"] += reached.offset - (
+                place.offset if place and conversation.continued else 0
+            )
             if ended and not conversation.continued:
                 transcript = self._files.catalog.improve(transcript, conversation)
             said = [
@@ -138,8 +148,6 @@ class _Writer:
         db, name, title = self._db, part.transcript.source, part.transcript.title
         known = self._files.ingested.get(name)
         if known and known.namespace != part.namespace:
-            quotes.remove(db, TRANSCRIPT, known.id)
-            distilling.forget(db, known.id)
             store.remove(db, known.namespace, name)
             known = None
         source = known.id if known else sources.register(db, part.namespace, name)

@@ -36,5 +36,7 @@ class Reader(Linked):
 def _typed_meanwhile(attachment: Json) -> tuple[str, object] | None:
     """What the user types while the agent works is recorded as an attachment."""
     human = mapping(attachment.get("origin")).get("kind", "human") == "human"
-    queued = attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+    queued = (
+        attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+    )
     return ("user", attachment.get("prompt")) if queued and human else None

@@ -4,7 +4,16 @@ import re
 import zlib
 from typing import Any
 
-from aidex_cli.transcripts.conversation import GENERATED, Conversation, Json, Rewound, Turn, mapping, string, turn_of
+from aidex_cli.transcripts.conversation import (
+    GENERATED,
+    Conversation,
+    Json,
+    Rewound,
+    Turn,
+    mapping,
+    string,
+    turn_of,
+)
 
 _ROLES = {"user": "user", "gemini": "assistant"}
 _COMMAND = re.compile(r"/[a-z-]+(?: [\w-]+){0,2}|\?")

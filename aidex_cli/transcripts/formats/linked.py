@@ -24,7 +24,7 @@ class Linked(Conversation):
         folder = os.path.dirname(path)
         if os.path.basename(folder) == "subagents":
             self.id, self.part, self.subagent = os.path.basename(os.path.dirname(folder)), self.id, True
-        # For each record, the last turn on its branch; for each turn, the turn before it and the last request.
+        # For each record, the last turn on its branch; for each turn, the one before and the last request.
         self._tips: dict[str, int] = dict.fromkeys(state or (), _START)
         self._before: list[int] = []
         self._request = {_START: _START}
