@@ -117,8 +117,9 @@ def adopt(call: Call, target: str | None = None) -> Iterator[Record]:
         aidex project adopt ~/old/shop
     """
     from aidex_cli.code.projects import adoption
+    from aidex_cli.workspace import merging
 
-    yield adoption.adopt(call.project, target, call.cwd, lambda db, old, new: None)
+    yield adoption.adopt(call.project, target, call.cwd, merging.move)
 
 
 def link(call: Call, target: str, *, name: str | None = None) -> Iterable[Record]:

@@ -54,6 +54,12 @@ class Project:
         """Whether this is the home folder or the top of the disk, where nothing is ever scanned."""
         return next(_upwards(self.root), None) is None
 
+    @property
+    def marked(self) -> bool:
+        """Whether anything says that this folder is a project, other than that somebody works in it."""
+        markers = (".git", LOCAL_FOLDER, *MANIFESTS)
+        return any(os.path.exists(os.path.join(self.root, marker)) for marker in markers)
+
     def relative(self, path: str) -> str | None:
         """An absolute path as records print it: "" for the root, None if it is outside."""
         if path == self.root:

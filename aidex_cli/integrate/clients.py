@@ -16,6 +16,8 @@ class Client(NamedTuple):
     # Each of these gets the server.
     configs: tuple[tuple[str, ...], ...]
     instructions: tuple[str, ...] = ()
+    # What it loads from a project's root. `doctor` reads these, and nothing writes to them.
+    project_instructions: tuple[str, ...] = ()
     key: str = "mcpServers"
     # Whether an entry says "type": "stdio".
     typed: bool = False
@@ -36,26 +38,29 @@ def folder_from(variable: str, default: str) -> str:
 def clients() -> list[Client]:
     apps, home = applications_folder(), os.path.expanduser("~")
     claude = ".claude.json" if os.environ.get("CLAUDE_CONFIG_DIR") else "../.claude.json"
+    gemini = folder_from("GEMINI_CLI_HOME", "~")
     # fmt: off
     return [
-        Client("claude-code", folder_from("CLAUDE_CONFIG_DIR", "~/.claude"), ((claude,),), ("CLAUDE.md",),
-               typed=True),
+        Client("claude-code", folder_from("CLAUDE_CONFIG_DIR", "~/.claude"), ((claude,),),
+               ("CLAUDE.md",), ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"), typed=True),
         Client("claude-desktop", f"{apps}/Claude", (("claude_desktop_config.json",),)),
-        Client("cursor", f"{home}/.cursor", (("mcp.json",),)),
+        Client("cursor", f"{home}/.cursor", (("mcp.json",),),
+               (), ("AGENTS.md", ".cursorrules")),
         Client("windsurf", f"{home}/.codeium/windsurf", (("mcp_config.json",),),
-               ("memories/global_rules.md",)),
-        Client("gemini", f"{folder_from('GEMINI_CLI_HOME', '~')}/.gemini", (("settings.json",),),
-               ("GEMINI.md",)),
-        Client("vscode", f"{apps}/Code", (("User/mcp.json",),), ("User/prompts/aidex.instructions.md",),
+               ("memories/global_rules.md",), ("AGENTS.md", ".windsurfrules")),
+        Client("gemini", f"{gemini}/.gemini", (("settings.json",),),
+               ("GEMINI.md",), ("GEMINI.md",)),
+        Client("vscode", f"{apps}/Code", (("User/mcp.json",),),
+               ("User/prompts/aidex.instructions.md",), ("AGENTS.md", ".github/copilot-instructions.md"),
                key="servers", typed=True),
         Client("codex", folder_from("CODEX_HOME", "~/.codex"), (("config.toml",),),
-               ("AGENTS.override.md", "AGENTS.md"), key="mcp_servers"),
+               ("AGENTS.override.md", "AGENTS.md"), ("AGENTS.md",), key="mcp_servers"),
         # Its desktop program reads mcp.json, and its engine looks where CodeBuddy does.
         Client("workbuddy", folder_from("WORKBUDDY_CONFIG_DIR", "~/.workbuddy"),
                ((".mcp.json", "mcp.json", ".mcp.json"), ("mcp.json",)), typed=True),
         Client("codebuddy", folder_from("CODEBUDDY_CONFIG_DIR", "~/.codebuddy"),
-               ((".mcp.json", "mcp.json", "../.codebuddy.json", ".mcp.json"),), ("CODEBUDDY.md",),
-               typed=True),
+               ((".mcp.json", "mcp.json", "../.codebuddy.json", ".mcp.json"),),
+               ("CODEBUDDY.md",), ("CODEBUDDY.md",), typed=True),
     ]
     # fmt: on
 

@@ -78,6 +78,10 @@ COMMANDS = {command.name: command for command in (
     Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),
 
     # Memory
+    Command("session", "memory", reads=ALL, capped=False, only={"--hook": TERMINAL},
+            text=("Guideline {key}: {value}", "Note in {checkout}: {text}",
+                  "Fact {id} on {entity}, code {code}: {text}", "Note, {written}: {text}",
+                  "{change} {path}")),
     Command("note", "memory", reads=("read", "history"), bare="read",
             text=("{id}  {archived}  {summary}\n{text}\n", "{id}  {archived}\n{text}\n",
                   "{checkout}:\n{text}", "{text}")),
@@ -117,6 +121,8 @@ COMMANDS = {command.name: command for command in (
 
     # Set-up
     Command("setup", "admin", only={"": TERMINAL}),
+    Command("doctor", "admin", only={"": TERMINAL},
+            text=("{status:<7} {check}: {message}\n        Fix: {fix}", "{status:<7} {check}: {message}")),
     Command("backup", "admin", only={"": TERMINAL}),
 
     # Serving

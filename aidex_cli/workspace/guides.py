@@ -21,6 +21,7 @@ GLOBAL = ""
 
 # Every conversation pays for the standing guidelines, so more characters than this earn a warning.
 STANDING_BUDGET = 6000
+SHORTEN = "Shorten some, or use `aidex guide set KEY --no-always`."
 
 _KEY = 200
 
@@ -135,12 +136,17 @@ def delete(project: Project | None, key: str) -> Record:
     return {**guide.brief(), "deleted": True}
 
 
+def overrun(guides: list[Guide]) -> str | None:
+    """What to say if the standing guidelines are too long."""
+    length = sum(len(guide.value) for guide in guides if guide.always)
+    if length <= STANDING_BUDGET:
+        return None
+    return f"Guidelines shown in every briefing come to {length:,} characters, over {STANDING_BUDGET:,}."
+
+
 def warn_if_long(guides: list[Guide]) -> None:
-    if (length := sum(len(guide.value) for guide in guides if guide.always)) > STANDING_BUDGET:
-        warn(
-            f"Guidelines shown in every briefing come to {length:,} characters, over {STANDING_BUDGET:,}. "
-            "Shorten some, or use `aidex guide set KEY --no-always`."
-        )
+    if message := overrun(guides):
+        warn(f"{message} {SHORTEN}")
 
 
 def archive(db: apsw.Connection, guide: Guide) -> None:

@@ -93,6 +93,11 @@ def due_tasks(db: apsw.Connection, until: float) -> list[Task]:
     return task_store.select(db, f"due <= ? AND {OPEN} ORDER BY due, id", (until,))
 
 
+def failed_tasks(db: apsw.Connection) -> list[Task]:
+    """Open tasks whose command did not succeed when it last ran."""
+    return task_store.select(db, f"failure IS NOT NULL AND {OPEN} ORDER BY id DESC")
+
+
 def update(
     project: Project, folder: str, ids: Sequence[int], given: Mapping[str, Any], *, terminal: bool
 ) -> list[Record]:
