@@ -22,6 +22,8 @@ def query(
     kind: Sequence[Kind] = (),
     file: Sequence[str] = (),
     ignore_case: Annotated[bool, Short("-i")] = False,
+    modified_since: str | None = None,
+    modified_before: str | None = None,
     scope: Scope = "project",
     projects: Sequence[str] = (),
     tag: Sequence[str] = (),
@@ -38,6 +40,8 @@ def query(
         kind: Only definitions of these kinds.
         file: Only in these files or folders (globs; !glob excludes).
         ignore_case: Match upper and lower case alike.
+        modified_since: Only lines whose text changed after this time.
+        modified_before: Only lines whose text has not changed since this time.
         scope: Also look in the linked projects, or in all that are listed.
         projects: Only in the projects with these names (globs).
         tag: Only in the projects with one of these tags.
@@ -50,7 +54,13 @@ def query(
     terms = [Term(text, mode, ignore_case) for text in term]
 
     def queries_in(index: Index) -> list[Query]:
-        return [Query(index, each, role, kind, file) for each in terms]
+        lines = None
+        if modified_since or modified_before:
+            from aidex_cli.code.history.lines import modified_lines
+            from aidex_cli.core.durations import window
+
+            lines = modified_lines(index, *window(modified_since, modified_before))
+        return [Query(index, each, role, kind, file, lines) for each in terms]
 
     if scope != "project" or projects or tag:
         from aidex_cli.code.projects import lookups

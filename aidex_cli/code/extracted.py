@@ -17,3 +17,5 @@ class Extracted(NamedTuple):
     # JSON arrays: [line, text] and [line, module, name, alias].
     comments: str = ""
     imports: str = ""
+    # A checksum of each line, for the journal.
+    checksums: bytes = b""

@@ -70,17 +70,20 @@ class Index:
         rebuild: bool = False,
     ) -> "Changes":
         """Re-index what differs from the disk, after waiting for any other indexer."""
+        from aidex_cli.code.history.journal import Journal
         from aidex_cli.code.projects.registry import register_if_possible
         from aidex_cli.code.refresh import Refresh
 
         if os.path.dirname(self.path) == os.path.join(self.root, LOCAL_FOLDER):
             self.project.local_folder()
         with sqlite.locked(self._lock_path()):
-            db = None if rebuild else store.existing(self.path)
+            journal = Journal(self.path, self.root)
+            # A new journal must see every file.
+            db = None if rebuild or journal.is_new else store.existing(self.path)
             if db is None:
                 register_if_possible(self.project)
             self.db = db or store.create(self.path)
-            settings = self._setting("index.exclude"), self._setting("index.timeout")
+            settings = self._setting("index.exclude"), self._setting("index.timeout"), journal
             try:
                 return Refresh(self.db, self.root, *settings).run(only, suspects)
             except store.DAMAGE:

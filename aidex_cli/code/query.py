@@ -40,10 +40,12 @@ class Query:
         roles: Collection[Role] = (),
         kinds: Collection[str] = (),
         files: Sequence[str] = (),
+        lines: Callable[[str, int], bool] | None = None,
     ) -> None:
         self._index = index
         self.term = term
         self._kinds = kinds
+        self._lines = lines
         self._roles = set(roles or (("def",) if kinds else ROLES[:-1]))
         self._wanted: Callable[[str], bool] = path_filter(index.project, files) or bool
 
@@ -51,6 +53,10 @@ class Query:
         return self.records(self.hits())
 
     def hits(self) -> Iterator[Hit]:
+        wanted = self._lines
+        return (hit for hit in self._hits() if wanted(hit.path, hit.line)) if wanted else self._hits()
+
+    def _hits(self) -> Iterator[Hit]:
         yield from self._definitions
         defined = {(hit.path, hit.line) for hit in self._definitions}
         for path, encoding, found in self._uses():

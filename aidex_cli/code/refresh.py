@@ -17,6 +17,7 @@ import apsw
 
 from aidex_cli.code import store, walk
 from aidex_cli.code.extracted import Extracted
+from aidex_cli.code.history.journal import Journal
 from aidex_cli.code.languages import language_of
 from aidex_cli.code.source import Unread, digest, read_bytes
 from aidex_cli.code.stamps import MISSING, UNSETTLED, settled_stamp, stamps
@@ -41,8 +42,11 @@ class Changes(NamedTuple):
 class Refresh:
     """One run. The caller holds the index's lock."""
 
-    def __init__(self, db: apsw.Connection, root: str, excludes: Sequence[str], seconds: float) -> None:
+    def __init__(
+        self, db: apsw.Connection, root: str, excludes: Sequence[str], seconds: float, journal: Journal
+    ) -> None:
         self._db = db
+        self._journal = journal
         self._root = root
         self._excludes = list(excludes)
         self._seconds = seconds
@@ -173,6 +177,7 @@ class Refresh:
         changes = Changes([], [], sorted(filter(language_of, gone)))
         results = self._read(found, changes)
         while len(batch := list(islice(results, _FILES_PER_COMMIT))) == _FILES_PER_COMMIT:
+            self._journal.record(self._db, batch)
             with transaction(self._db):
                 store.set_meta(self._db, stamps=None)
                 for path, extracted in batch:
@@ -180,6 +185,8 @@ class Refresh:
         for path in gone - self._tracked():
             self._watched.pop(path, None)
         self._restamp(found)
+        self._journal.record(self._db, batch)
+        self._journal.finish(self._db, gone, None if self._complete else found)
         with transaction(self._db):
             store.remove(self._db, gone)
             for path, extracted in batch:

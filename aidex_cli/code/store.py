@@ -23,12 +23,14 @@ ITS_FILE = f"files.id = symbols.id >> {SYMBOL_BITS}"
 
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
+_SCHEMA = "code/schema.sql"
+
 # What decides the contents of an index, inside the package. An index made by other rules is rebuilt.
 _RULES = (
     "code/languages",
     "code/extract",
     "code/preprocessor",
-    "code/schema.sql",
+    _SCHEMA,
     "code/places.py",
     "code/walk.py",
 )
@@ -43,13 +45,13 @@ def store_path(project: Project) -> str:
     return os.path.join(private_folder("indexes", name), "code.db")
 
 
-def existing(path: str) -> apsw.Connection | None:
-    """The index at `path`, if it is sound and this aidex made it right there."""
+def existing(path: str, schema: str = _SCHEMA) -> apsw.Connection | None:
+    """The store at `path`, if it is sound and this aidex made it right there."""
     try:
         if os.path.islink(path) or os.path.islink(os.path.dirname(path)):
             return None
         db = sqlite.kept_open(path, _connect)
-        if meta(db, "maker") == _maker(path):
+        if meta(db, "maker") == _maker(path, schema):
             return db
     except (*DAMAGE, apsw.CantOpenError, apsw.SQLError, FileNotFoundError):
         pass
@@ -57,16 +59,16 @@ def existing(path: str) -> apsw.Connection | None:
     return None
 
 
-def create(path: str) -> apsw.Connection:
-    """A new, empty index in place of whatever is at `path`. The caller holds the lock."""
+def create(path: str, schema: str = _SCHEMA) -> apsw.Connection:
+    """A new, empty store in place of whatever is at `path`. The caller holds the lock."""
     for suffix in ("", "-wal", "-shm", "-journal"):
         with suppress(FileNotFoundError):
             os.unlink(path + suffix)
     db = sqlite.connect(path, create=True)
     db.pragma("synchronous", "off")
     with sqlite.transaction(db):
-        db.execute(sqlite.script("code/schema.sql"))
-        set_meta(db, maker=_maker(path))
+        db.execute(sqlite.script(schema))
+        set_meta(db, maker=_maker(path, schema))
     db.close()
     sqlite.forget(path)
     return sqlite.kept_open(path, _connect)
@@ -124,9 +126,10 @@ def _connect(path: str) -> apsw.Connection:
     return db
 
 
-def _maker(path: str) -> str:
-    """The extraction rules, and inodes that no file made elsewhere could know."""
-    return f"{_rules_checksum()} {os.stat(path).st_ino} {os.stat(os.path.dirname(path)).st_ino}"
+def _maker(path: str, schema: str) -> str:
+    """The rules that fill a store, and inodes that no file made elsewhere could know."""
+    rules = _rules_checksum() if schema == _SCHEMA else zlib.crc32(sqlite.script(schema).encode())
+    return f"{rules} {os.stat(path).st_ino} {os.stat(os.path.dirname(path)).st_ino}"
 
 
 @cache

@@ -55,6 +55,14 @@ def past(text: str) -> float:
     return _moment(text, -1)
 
 
+def window(since: str | None, before: str | None) -> tuple[float | None, float | None]:
+    """The two ends of a time filter, either of which may be open."""
+    first, last = past(since) if since else None, past(before) if before else None
+    if first is not None and last is not None and first >= last:
+        raise BadInput(f"No time is after {since} and before {before}. Swap them.")
+    return first, last
+
+
 def future(text: str) -> float:
     """The time that `text` names, reading a duration as that long from now."""
     return _moment(text, 1)

@@ -65,6 +65,27 @@ COMMANDS = {command.name: command for command in (
     # Code index: relations and overviews
     Command("callers", "code", reads=ALL, text=(_HIT,)),
     Command("callees", "code", reads=ALL, text=("{path}:{line}:{symbol}",)),
+    Command("impact", "code", reads=ALL),
+    Command("files", "code", reads=ALL),
+    Command(
+        "tree", "code", reads=ALL, defaults={"mcp": {"--depth": 2}}, only={"--git": USER, "--since": USER},
+    ),
+    Command(
+        "summary", "code", reads=("show",), bare="show",
+        text=(
+            "{section}: {text}", "{name} ({root}): {files} files, {lines} lines, {symbols} symbols",
+            "{name}: {files} files, {lines} lines", "{path}:{line}:{kind} {symbol}, used in {files} files",
+            "{path}: {type}",
+        ),
+    ),
+    Command(
+        "changes", "code", reads=ALL,
+        text=(
+            "{path}:{line}:{change} {signature}", "{path}: {change} {signature}", "{path}:{line}:{text}",
+            "{path}: {change} from {was}", "{path}: {change}", "task {id} {change}: {title}",
+            "note {change}: {text}",
+        ),
+    ),
 
     # Code index: many projects, hooks and watching
     Command("watch", "code", streams=ALL, only={"": TERMINAL}),

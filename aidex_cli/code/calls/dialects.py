@@ -3,6 +3,7 @@
 In a pattern, `§` stands for the name in question, and the first group that matches is a type.
 """
 
+import builtins
 from typing import Literal, NamedTuple
 
 _TYPE = r"\\?([^\W\d]\w*(?:(?:\.|::|\\)\w+)*)"
@@ -32,6 +33,7 @@ class Dialect(NamedTuple):
     # Words for the object or type that a method is on, and for its supertypes.
     selves: tuple[str, ...] = ("this",)
     supers: tuple[str, ...] = ("super",)
+    builtins: frozenset[str] = frozenset()
     # Whether a bare name in a method can be a member of its type.
     implicit_self: bool = False
     # Whether a type can get members outside its own definition.
@@ -70,6 +72,7 @@ class Dialect(NamedTuple):
 _PYTHON = Dialect(
     comment="#",
     selves=("self", "cls"),
+    builtins=frozenset(dir(builtins)) - {"_"},
     constructors=("__init__", "__new__", "__post_init__"),
     binds=r"^\s*[\w\s,*()\[\]]*§[\w\s,*()\[\]]*(?::[^=]+)?(?<![=!<>]) = |^\s*§=.*[^,]$"
     r"|\bfor [\w\s,*()]*§[\w\s,*()]* in\b|\bas \(?§|§ :=|\blambda\b[^:]*§",

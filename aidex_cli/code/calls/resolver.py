@@ -136,7 +136,7 @@ class Resolver:
             return self._shared(file, name)
         if dialect.anchors:
             return self.modules.named(file, name)
-        return [] if dialect.plain_paths and all(row[2] != "*" for row in file.imports) else None
+        return [] if name in dialect.builtins else None
 
     @_once
     def _exported(self, file: File, name: str) -> Meaning:
@@ -231,6 +231,17 @@ class Resolver:
         if taken == "default" and isinstance(holder, Module) and holder.file:
             return self.default_export(holder.file) or holder.file.defined(alias, alias) or None
         return self._member(file, holder, taken)
+
+    def imports_file(self, importer: File, module: str, taken: str | None, file: File) -> bool:
+        """Whether an import names `file` as a module, or by its path as `#include` and `require` do."""
+        meanings = self._module(importer, module), self._imported(importer, module, taken, "")
+        if any(isinstance(each, Module) and each.file is file for each in meanings):
+            return True
+        tail = "/" + module.lstrip("./")
+        by_path = importer.dialect.unit == "project" and importer.dialect.family == file.dialect.family
+        return by_path and any(
+            f"/{path}".endswith(tail) for path in (file.path, file.path.rpartition(".")[0])
+        )
 
     @_once
     def default_export(self, file: File) -> list[Definition]:

@@ -53,7 +53,7 @@ def callers(index: Index, argument: str, depth: int = 1, needed: int | None = No
     targets = targets_of(resolver.codebase, target)
     bare = target.symbol if target.path is None and target.symbol == last_name(target.symbol or "") else None
     if not targets and not bare:
-        _explain(index, argument, target)
+        explain_unknown(index, argument, target)
         return
     seen, listed, any_listed = set(targets), set[tuple[int, int]](), False
     held: list[tuple[int, Use]] = []
@@ -104,7 +104,7 @@ def callers(index: Index, argument: str, depth: int = 1, needed: int | None = No
         level = min(unsure)
         yield from uncertain((level, use) for use in found_at(level, unsure.pop(level)))
     if not any_listed and not targets:
-        _explain(index, argument, target)
+        explain_unknown(index, argument, target)
 
 
 def callees(index: Index, argument: str, depth: int = 1) -> Iterator[Record]:
@@ -113,7 +113,7 @@ def callees(index: Index, argument: str, depth: int = 1) -> Iterator[Record]:
     target = parse_target(index, argument)
     frontier = targets_of(resolver.codebase, target)
     if not frontier:
-        _explain(index, argument, target)
+        explain_unknown(index, argument, target)
     seen, listed = set(frontier), set[Definition]()
     unresolved: dict[str, tuple[int, Definition, int]] = {}
     for level in range(1, depth + 1):
@@ -180,7 +180,7 @@ def _callee(callee: Definition, depth: int, caller: Definition, line: int, *, ce
     }
 
 
-def _explain(index: Index, argument: str, target: Target) -> None:
+def explain_unknown(index: Index, argument: str, target: Target) -> None:
     near = (
         Query(index, Term(target.symbol, "exact", ignore_case=False)).near_names()
         if target.symbol and "." not in target.symbol

@@ -6,6 +6,7 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from aidex_cli.code import places
+from aidex_cli.code.checksums import line_checksums
 from aidex_cli.code.extract.comments import comments
 from aidex_cli.code.extract.definitions import Definition, Definitions
 from aidex_cli.code.extract.imports import imports
@@ -51,6 +52,7 @@ def extract_source(source: bytes, language: str) -> Extracted:
         terms=b"\n".join(codes).decode().lower(),
         comments=_json(comments(source, captures)),
         imports=_json(imports(source, captures)),
+        checksums=line_checksums(source),
     )
 
 

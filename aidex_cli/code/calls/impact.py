@@ -1,0 +1,219 @@
+"""What a change can reach: the symbols that use what changed, those that use them, and the tests."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from aidex_cli.code.calls.codebase import Codebase, Definition, File
+from aidex_cli.code.calls.resolver import Resolver
+from aidex_cli.code.calls.uses import Use, uses
+from aidex_cli.code.calls.walks import by_name, explain_unknown, is_distinctive, targets_of
+from aidex_cli.code.filetypes import is_test
+from aidex_cli.code.index import Index
+from aidex_cli.code.kinds import CALLABLES, Role
+from aidex_cli.code.symbols import last_name, parse_target
+from aidex_cli.core.errors import BadInput
+from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
+
+_USES: tuple[Role, ...] = ("call", "ref")
+_USES_AND_IMPORTS: tuple[Role, ...] = (*_USES, "import")
+
+# Under a limit, this many uncertain uses are held back in the hope of certain ones, besides the limit.
+_MOST_HELD = 500
+
+
+class Change(NamedTuple):
+    definitions: list[Definition]
+    # Files that changed outside any definition, and the names of definitions that have gone.
+    files: list[File]
+    removed: set[str]
+
+
+def impact(index: Index, arguments: Sequence[str], depth: int, needed: int | None = None) -> Iterator[Record]:
+    """What is surely affected, nearest first, and then what may be."""
+    codebase = Codebase(index)
+    change = _named(codebase, arguments) if arguments else _uncommitted(codebase)
+    walk = _Walk(Resolver(codebase), depth, needed, set(change.definitions))
+    for each in change.definitions if not arguments else ():
+        if not is_test(each.file.path):
+            yield _symbol(each.file, each.line, each, 0, certain=True, via=None)
+    for file in (*change.files, *(each.file for each in change.definitions)):
+        yield from walk.test(file, 0, certain=True, via=None)
+    yield from walk.run(change)
+
+
+class _Walk:
+    def __init__(self, resolver: Resolver, depth: int, needed: int | None, seen: set[Definition]) -> None:
+        self._resolver = resolver
+        self._depth = depth
+        self._needed = needed
+        self._changed = seen
+        self._seen: set[Definition | File] = set(seen)
+        self._tests: set[File] = set()
+        self._held: deque[tuple[int, Use]] = deque()
+
+    def run(self, change: Change) -> Iterator[Record]:
+        self._held.extend(
+            (1, use)
+            for name in sorted(change.removed)
+            for use in uses(self._resolver, name, (), _USES_AND_IMPORTS, every=True)
+        )
+        frontier = change.definitions
+        for level in range(1, self._depth + 1):
+            reached: list[Definition] = []
+            for use in self._uses(frontier, change.files if level == 1 else ()):
+                if use.certain:
+                    yield from self._reach(use, level, reached, certain=True)
+                else:
+                    self._held.append((level, use))
+                    if self._needed and len(self._held) > _MOST_HELD + self._needed:
+                        warn(f"{use.name} is too common to put certain uses first. Raise the limit for that.")
+                        yield from self._uncertain()
+            if not (frontier := reached):
+                break
+        yield from self._uncertain()
+
+    def _uncertain(self) -> Iterator[Record]:
+        frontiers: dict[int, list[Definition]] = {}
+
+        def reach(use: Use, level: int) -> Iterator[Record]:
+            telling = use.meant or is_distinctive(self._resolver.codebase, use.name)
+            return self._reach(use, level, frontiers.setdefault(level, []) if telling else [], certain=False)
+
+        while self._held:
+            level, use = self._held.popleft()
+            yield from reach(use, level)
+        while frontiers and (level := min(frontiers)) < self._depth:
+            for use in self._uses(frontiers.pop(level), ()):
+                yield from reach(use, level + 1)
+
+    def _uses(self, frontier: list[Definition], files: Sequence[File]) -> Iterator[Use]:
+        codebase = self._resolver.codebase
+        for name, group in by_name(self._with_owners(frontier)):
+            # A common word that is not called is mostly somebody's variable.
+            loosely = is_distinctive(codebase, name) or not self._changed.isdisjoint(group)
+            for use in uses(self._resolver, name, group, _USES):
+                if use.certain or use.meant or (loosely and self._is_telling(use)):
+                    yield use
+        for file in files:
+            yield from self._importers(file)
+
+    def _is_telling(self, use: Use) -> bool:
+        text = use.file.text(use.line)
+        reached = any(separator + use.name in text for separator in use.file.dialect.separators)
+        return reached or (use.line, "call") in use.file.places(use.name)
+
+    def _with_owners(self, frontier: list[Definition]) -> Iterator[Definition]:
+        """The language calls `__eq__` and its like for whoever uses the type."""
+        for each in frontier:
+            implicit = each.name.startswith(("__", "operator", "~")) and each.kind == "method"
+            if implicit and each.name not in each.file.dialect.constructors:
+                yield from self._resolver.owner(each) or ()
+            else:
+                yield each
+
+    def _importers(self, file: File) -> Iterator[Use]:
+        name = self._resolver.modules.own(file).rpartition("/")[2]
+        for importer in self._resolver.codebase.importing(name):
+            for line, module, taken, _ in importer.imports:
+                if name in f"{module} {taken}" and self._resolver.imports_file(importer, module, taken, file):
+                    yield Use(importer, line, name, None, certain=True)
+
+    def _reach(self, use: Use, level: int, reached: list[Definition], *, certain: bool) -> Iterator[Record]:
+        # A function that is nested in another is run by it.
+        around = use.file.around(use.line)
+        user = next((each for each in reversed(around) if each.kind in CALLABLES), use.user)
+        via = use.meant.symbol if use.meant else use.name
+        if (user or use.file) in self._seen:
+            return
+        self._seen.add(user or use.file)
+        in_test = is_test(use.file.path)
+        if user and not (in_test and user.name.lower().startswith("test")):
+            reached.append(user)
+        if in_test:
+            yield from self.test(use.file, level, certain=certain, via=via)
+        else:
+            yield _symbol(use.file, user.line if user else use.line, user, level, certain=certain, via=via)
+
+    def test(self, file: File, level: int, *, certain: bool, via: str | None) -> Iterator[Record]:
+        if is_test(file.path) and file not in self._tests:
+            self._tests.add(file)
+            yield {"type": "test", "path": file.path, "depth": level, "certain": certain, "via": via}
+
+
+def _symbol(
+    file: File, line: int, definition: Definition | None, depth: int, *, certain: bool, via: str | None
+) -> Record:
+    about = {"symbol": definition.symbol, "kind": definition.kind} if definition else {}
+    place = {"type": "symbol" if definition else "file", "path": file.path, "line": line}
+    return {**place, **about, "depth": depth, "certain": certain, "via": via}
+
+
+def _named(codebase: Codebase, arguments: Sequence[str]) -> Change:
+    change = Change([], [], set())
+    for argument in arguments:
+        target = parse_target(codebase.index, argument)
+        whole = target.symbol is None and target.line is None
+        files = _files_at(codebase, target.path if whole else None, argument)
+        found = [each for file in files for each in file.select("kind != 'namespace'")]
+        found = found if files else targets_of(codebase, target)
+        if not found and not files:
+            explain_unknown(codebase.index, argument, target)
+        change.definitions.extend(found)
+        change.files.extend(files)
+    return change
+
+
+def _files_at(codebase: Codebase, path: str | None, argument: str) -> list[File]:
+    """The source files of a file or folder. A word that is also a symbol means the symbol."""
+    if path is None and not codebase.named(last_name(argument)):
+        path = next(iter(codebase.index.project.readings(argument)), None)
+    if path is None:
+        return []
+    return codebase.files(
+        "(path = ? OR substr(path, 1, ?) = ?)", path, len(path) + bool(path), path and path + "/"
+    )
+
+
+def _uncommitted(codebase: Codebase) -> Change:
+    from aidex_cli.code.history.changes import symbol_changes
+    from aidex_cli.code.history.past import History
+
+    history, change = History(codebase.index), Change([], [], set())
+    if not history.repositories:
+        raise BadInput("Outside git there is no uncommitted change. Name a symbol or a path.")
+    for repository in history.repositories:
+        past = history.at_commit(repository, repository.commit("HEAD"), exactly=True)
+        removed = (each for each in symbol_changes(history, past) if each["change"] == "removed")
+        change.removed.update(last_name(each["symbol"]) for each in removed)
+        for path in sorted(past):
+            if file := codebase.file(path):
+                hunks = repository.hunks(path) if past[path] else [(1, len(file.lines), [])]
+                holders = [holder for hunk in hunks for holder in _holders(file, *hunk)]
+                change.definitions.extend(dict.fromkeys(filter(None, holders)))
+                if None in holders:
+                    change.files.append(file)
+    return change
+
+
+def _holders(file: File, first: int, count: int, old: list[str]) -> Iterator[Definition | None]:
+    """The definition that each changed line lies in, or None for the file's top level."""
+    for line in range(first, first + count):
+        if file.text(line).strip():
+            yield next(iter(file.around(line)), None)
+    if old and not count:
+        # What was deleted after a definition's last line was part of it only if it was indented further.
+        while first and not file.text(first).strip():
+            first -= 1
+        around = file.around(first)
+        inside = (
+            each
+            for each in around
+            if each.end_line > first or _indent(old[0]) > _indent(file.text(each.line))
+        )
+        yield next(inside, None)
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())

@@ -1,0 +1,84 @@
+"""A project at a glance: its languages, where it starts, and the types that it leans on."""
+
+import re
+from collections.abc import Iterator
+
+from aidex_cli.code.filetypes import is_test
+from aidex_cli.code.index import Index
+from aidex_cli.code.status import counts
+from aidex_cli.code.store import ITS_FILE
+from aidex_cli.core.records import Record
+
+_MOST_ENTRY_POINTS = 10
+_MOST_TYPES = 10
+
+_ENTRY_FILE = (
+    r"(?i)(?:^|/)(?:program|main|__main__|index|app|application|server|cli|manage)\.\w+$|src/lib\.rs$"
+)
+_TYPE = "kind IN ('class', 'struct', 'interface', 'enum', 'type')"
+
+
+def project_record(index: Index) -> Record:
+    totals = counts(index)
+    del totals["skipped"]
+    return {"type": "project", "name": index.project.name, "root": index.root, **totals}
+
+
+def languages(index: Index) -> Iterator[Record]:
+    for name, files, lines in index.rows(
+        "SELECT language, count(*), sum(lines) FROM files WHERE encoding NOT NULL "
+        "GROUP BY 1 ORDER BY 3 DESC, 1"
+    ):
+        yield {"type": "language", "name": name, "files": files, "lines": lines}
+
+
+def entry_points(index: Index) -> Iterator[Record]:
+    """Files that are named like one or define `main`, nearest the root first."""
+    mains = dict(
+        index.rows(
+            f"SELECT path, line FROM symbols JOIN files ON {ITS_FILE} WHERE name IN ('main', 'Main') "
+            "AND (kind = 'function' AND symbol = name OR kind = 'method' AND static)"
+        )
+    )
+    paths = [path for (path,) in index.rows("SELECT path FROM files WHERE encoding NOT NULL")]
+    found = [path for path in paths if (path in mains or re.search(_ENTRY_FILE, path)) and not is_test(path)]
+    for path in sorted(found, key=lambda path: (path.count("/"), path not in mains, path))[
+        :_MOST_ENTRY_POINTS
+    ]:
+        # A deep `index` or `app` file is one of many.
+        if path in mains or path.count("/") <= 2:
+            yield {"type": "entry_point", "path": path, "line": mains.get(path)}
+
+
+def central_types(index: Index) -> Iterator[Record]:
+    """The types whose names occur in the most files. A name that many definitions share is no one's."""
+    defined: dict[str, list[tuple[str, int, str, str]]] = {}
+    tests = {
+        path for (path,) in index.rows("SELECT path FROM files WHERE encoding NOT NULL") if is_test(path)
+    }
+    for name, *row in index.rows(
+        f"SELECT name, path, line, symbol, kind FROM symbols JOIN files ON {ITS_FILE} WHERE {_TYPE}"
+    ):
+        if row[0] not in tests:
+            defined.setdefault(name, []).append(tuple(row))
+    phrases = {
+        name: '"' + name.lower().replace('"', '""') + '"' for name in defined if len(defined[name]) <= 2
+    }
+    # The index of names ignores case, so its counts are upper bounds. Only the leaders are counted again.
+    bounds = {
+        name: index.rows("SELECT count(*) FROM names WHERE names MATCH ?", (phrase,))[0][0]
+        for name, phrase in phrases.items()
+    }
+    best: list[tuple[int, str]] = []
+    for name in sorted(bounds, key=lambda name: (-bounds[name], name)):
+        if len(best) == _MOST_TYPES and bounds[name] <= -best[-1][0]:
+            break
+        [(files,)] = index.rows(
+            "SELECT count(*) FROM places WHERE id IN (SELECT rowid FROM names WHERE names MATCH ?) "
+            "AND instr(packed, ?)",
+            (phrases[name], f"\n{name}\t".encode()),
+        )
+        best = sorted([*best, (-files, name)])[:_MOST_TYPES]
+    for files, name in best:
+        path, line, symbol, kind = min(defined[name], key=lambda row: (row[0].count("/"), row))
+        yield {"type": "type", "path": path, "line": line, "symbol": symbol, "kind": kind, "files": -files}

@@ -1,0 +1,82 @@
+import shutil
+
+import pytest
+
+from tests.driver import commit, write
+
+PAY = """\
+import math
+RATE = 3
+def charge(amount):
+    if amount:
+        check()
+    return amount * RATE
+def refund():
+    pass
+class Card:
+    def __eq__(self, other):
+        return True
+    def swipe(self):
+        pass
+"""
+
+
+@pytest.fixture(autouse=True)
+def shop(project):
+    commit(
+        project,
+        {
+            "shop/pay.py": PAY,
+            "shop/orders.py": "from shop.pay import charge\ndef close():\n    return map(charge, [])\n",
+            "shop/views.py": "from . import orders\ndef post(card):\n    orders.close()\n    card.swipe()\n",
+            "shop/gold.py": "from shop.pay import Card\nclass Gold(Card):\n    pass\n",
+            "tests/test_views.py": "from shop.views import post\ndef test_post():\n    post(None)\n",
+            "tests/test_refund.py": "from shop import pay\ndef test_it():\n    pay.refund()\n",
+        },
+    )
+
+
+def reached(aidex, *words):
+    found = aidex("impact", *words).records
+    return [(each.get("symbol") or each["path"], each["depth"], each["certain"]) for each in found]
+
+
+def test_a_symbol(aidex):
+    chain = [("close", 1, True), ("post", 2, True), ("tests/test_views.py", 3, True)]
+    assert reached(aidex, "charge") == chain
+    assert reached(aidex, "charge", "--depth", "2") == chain[:2]
+    assert reached(aidex, "RATE", "--depth", "1") == [("charge", 1, True)]
+    assert reached(aidex, "Card.swipe") == [("post", 1, False), ("tests/test_views.py", 2, False)]
+    assert reached(aidex, "Card.__eq__") == [("Gold", 1, True)]
+
+
+def test_a_file_or_folder(aidex):
+    for path in ("shop/pay.py", "shop"):
+        tests = aidex("impact", path, "--tests").column("path")
+        assert sorted(tests) == ["tests/test_refund.py", "tests/test_views.py"]
+    assert "does not exist" in aidex("impact", "shop/none.py", status=2).error
+
+
+def test_the_uncommitted_change(aidex, project):
+    aidex("impact", status=1)
+    for edited in (
+        PAY.replace("* RATE", "+ RATE"),
+        PAY.replace("    return amount", "        return amount"),
+    ):
+        write(project, {"shop/pay.py": edited})
+        assert [row[0] for row in reached(aidex)] == ["charge", "close", "post", "tests/test_views.py"]
+    write(project, {"shop/pay.py": PAY.replace("import math", "import cmath")})
+    assert aidex("impact", "--tests").column("path") == ["tests/test_refund.py"]
+
+
+def test_what_used_a_deleted_symbol_and_a_new_test(aidex, project):
+    write(
+        project, {"shop/pay.py": PAY.replace("def refund():\n    pass\n", ""), "tests/test_new.py": "x = 1\n"}
+    )
+    assert aidex("impact", "--tests").column("path") == ["tests/test_new.py", "tests/test_refund.py"]
+
+
+def test_outside_git(aidex, project, mcp):
+    shutil.rmtree(project / ".git")
+    assert "Name a symbol" in aidex("impact", status=2).error
+    assert mcp("impact", target="refund") == aidex("impact", "refund").records
