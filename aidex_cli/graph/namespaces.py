@@ -19,8 +19,9 @@ GLOBAL = "_global_"
 EVERY = "*"
 MARKER = ".axon-project"
 
-# The scope lives in the environment, so that it is this process's alone, and a shell can set it too.
 SCOPE_VARIABLE = "AIDEX_GRAPH_SCOPE"
+# A server's scope overrides the variable. It is kept here, where no child process can inherit it.
+_server_scope: dict[str, str] = {}
 
 MAX_NAME = 100
 _MARKER_BYTES = 4096
@@ -114,12 +115,13 @@ def existing(names: Sequence[str], here: str) -> list[str]:
 
 
 def scope() -> list[str] | None:
-    names = [name.strip() for name in os.environ.get(SCOPE_VARIABLE, "").split(",") if name.strip()]
+    written = _server_scope.get(SCOPE_VARIABLE, os.environ.get(SCOPE_VARIABLE, ""))
+    names = [name.strip() for name in written.split(",") if name.strip()]
     return [spelled(name) for name in names] if names and EVERY not in names else None
 
 
 def set_scope(names: Sequence[str]) -> None:
-    os.environ[SCOPE_VARIABLE] = ",".join(names)
+    _server_scope[SCOPE_VARIABLE] = ",".join(names)
 
 
 def checked(name: str) -> str:

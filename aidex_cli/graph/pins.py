@@ -35,6 +35,11 @@ class Version(NamedTuple):
     # What to find the code by if it moves.
     landmark: str
 
+    @property
+    def last_seen(self) -> str:
+        """A file that is there for as long as the pinned file or folder has not moved."""
+        return self.path if self.digest else self.path + self.landmark
+
 
 class Pin(NamedTuple):
     statement: int
@@ -103,19 +108,27 @@ def changed(project: Project, index: "Index | None" = None) -> list[Record]:
 
 def about(index: "Index", shown: Collection[tuple[str, str | None]]) -> list[Record]:
     """The facts pinned to these (path, symbol) pairs, to what they hold and to what holds them."""
+    from aidex_cli.code.symbols import in_file
+
     paths = {path for path, _ in shown}
-    whole_files = any(not symbol for _, symbol in shown)
     names = {name for _, symbol in shown for name in (symbol or "").split(".")}
+    for path in {path for path, symbol in shown if not symbol}:
+        names.update(each.name for each in in_file(index, path))
+
+    def holds_any(folder: str) -> bool:
+        return any(f"{path}/".startswith(f"{folder}/".lstrip("/")) for path in paths)
+
+    def may_be_here(version: Version) -> bool:
+        if version.symbol:
+            return version.path in paths or not names.isdisjoint(version.symbol.split("."))
+        return holds_any(version.path) or not os.path.isfile(os.path.join(index.root, version.last_seen))
 
     def possible(pin: Pin) -> bool:
-        return whole_files or any(
-            not version.symbol or version.path in paths or not names.isdisjoint(version.symbol.split("."))
-            for version in pin.versions
-        )
+        return any(map(may_be_here, pin.versions))
 
     def touches(place: "Place") -> bool:
         if not place.symbol:
-            return any(f"{path}/".startswith(f"{place.path}/".lstrip("/")) for path in paths)
+            return holds_any(place.path)
         return any(path == place.path and _nested(symbol, place.symbol) for path, symbol in shown)
 
     return _of_project(index.project, index, possible, touches) if shown else []

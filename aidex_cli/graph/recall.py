@@ -30,6 +30,8 @@ _NAMED = 0.3
 # A hit under this share of the best one's score is noise.
 _WEAK = 0.3
 _SEEDS = 5
+# Facts are short, so a word that more of them share than this tells little. It then only adds to scores.
+_EFFORT = 600
 
 
 def recall(
@@ -102,7 +104,7 @@ class _Found:
             hit
             for owners in _circles(db, reading)
             for hit in retrieval.find(
-                query, (FACT, ENTITY), owners, project=project, mode=mode, limit=2 * most
+                query, (FACT, ENTITY), owners, project=project, mode=mode, limit=2 * most, effort=_EFFORT
             )
         ]
         named = {} if mode == "semantic" else mentioned(db, query, reading)

@@ -234,7 +234,11 @@ def conflicts_among(facts: Iterable[Statement]) -> dict[int, Conflict]:
     found = {}
     for group in topics.values():
         if len(group) > 1:
+            # Two values can both be true, and verifying each is how a user says so.
+            vouched = all(fact.reviewed and fact.state == "verified" for fact in group)
             for one, (other, reason) in conflicts.opponents([fact.text for fact in group]).items():
+                if vouched and reason == "value":
+                    continue
                 found[group[one].id] = Conflict(group[min(one, other)], group[max(one, other)], reason)
     return found
 

@@ -45,8 +45,9 @@ def find(
     project: Project | None = None,
     mode: Mode = "hybrid",
     limit: int = 20,
+    effort: int = _EFFORT,
 ) -> list[Hit]:
-    """The best passages, with scores from 0 to 1."""
+    """The best passages, with scores from 0 to 1. A search by words alone scores about `effort` at most."""
     if mode == "semantic":
         if not embeddings.for_memory(project):
             raise Unavailable(OFF)
@@ -60,7 +61,7 @@ def find(
             return shelves.hits(_fused(shelves, embedder, query, max(limit, _DEPTH)), limit)
     except Unavailable as error:
         words_only(error)
-    return shelves.hits(_shares(shelves, query, limit), limit)
+    return shelves.hits(_shares(shelves, query, limit, effort), limit)
 
 
 def by_words(
@@ -130,10 +131,10 @@ class _Shelves(NamedTuple):
         return found
 
 
-def _shares(shelves: _Shelves, query: str, limit: int) -> dict[int, float]:
+def _shares(shelves: _Shelves, query: str, limit: int, effort: int = _EFFORT) -> dict[int, float]:
     """BM25 has no scale of its own, so the best hit scores the share of the query's words that it has."""
     terms = words.terms(query)
-    scores = shelves.bm25(terms, limit)
+    scores = shelves.bm25(terms, limit, effort)
     for best in shelves.hits(scores, 1):
         scale = words.coverage(terms, f"{best.title}\n{best.text}") / best.score
         return {id: score * scale for id, score in scores.items()}

@@ -113,7 +113,8 @@ COMMANDS = {command.name: command for command in (
     # Knowledge graph
     Command("graph", "graph", reads=("recall", "get", "overview", "namespaces", "sources", "map"),
             only={"map": USER},
-            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}", "{content}")),
+            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}", "{content}",
+                  "conflict  {entity}: {texts[0]} | {texts[1]}", "{source}  {text}")),
     Command("curate", "graph", reads=("history", "conflicts", "duplicates", "health")),
 
     # Transcripts

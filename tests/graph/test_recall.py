@@ -68,6 +68,12 @@ def test_contradicting_facts_come_as_a_conflict_until_one_is_rejected(aidex):
     aidex("curate", "conflicts", status=1)
 
 
+def test_two_values_stand_once_both_are_verified(aidex):
+    ids = [remember(aidex, "Proxy", f"Listens on port {port}")["id"] for port in (80, 443)]
+    aidex("curate", "review", "verify", *ids)
+    assert len(recalled(aidex, "port")) == 2
+
+
 def test_relations_are_followed_by_the_vocabulary(aidex):
     tell(
         aidex,

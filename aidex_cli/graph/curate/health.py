@@ -27,7 +27,7 @@ class Problem(NamedTuple):
 
 
 CONFLICTING = Problem("conflicting", "error", 30, "Reject, edit or delete the wrong one.")
-CODE_CHANGED = Problem("code_changed", "warning", 25, "Confirm it with `curate review confirm`, or edit it.")
+CODE_CHANGED = Problem("code_changed", "warning", 25, "If it still holds, use `curate review confirm`.")
 EXPIRED = Problem("expired", "warning", 20, "Delete it, or renew it with `curate edit --expires`.")
 CANDIDATE = Problem("candidate_relation", "warning", 15, "Verify or reject it.")
 LONG_LABEL = Problem("long_label", "warning", 10, "Edit it to a short predicate.")
