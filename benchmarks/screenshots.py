@@ -18,7 +18,7 @@ from typing import Any
 from benchmarks.harness import McpServer, Table, aidex, duration, medians, run, scratch
 from tests.screen.desktop import Desktop, desktop, share_read
 
-SETTINGS = [(1, None), (1, 256), (1, 16), (1, 4), (1, 2), (0.75, 4), (0.75, 2), (0.5, 4), (0.5, 2)]
+SETTINGS = [(1, None), (1, 256), (1, 16), (1, 4), (1, 2), (0.7, 4), (0.7, 2), (0.5, 4), (0.5, 2)]
 
 # A background and the colours that lines take in turn, the last as dim as an editor's comments.
 LIGHT = ("#ffffff", ["#1f2328", "#0550ae", "#cf222e", "#8c959f"])

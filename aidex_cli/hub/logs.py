@@ -160,6 +160,8 @@ class Logs:
 
     async def count(self, wanted: Mapping[str, Any], after: int, through: int) -> int:
         where, values = _condition(wanted)
+        if not values and after == 0 and through == self.last_id:
+            return len(self)
         total = 0
         for stride in self._strides(after, through):
             total += self._db.execute(f"SELECT count(*) FROM entries WHERE {where}", (*stride, *values)).get

@@ -2,9 +2,10 @@
 
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
 import pywinctl
 
 from aidex_cli.core.errors import Unavailable
@@ -45,7 +46,9 @@ class NativeDesktop:
 def _describe(window: Any, focus: object) -> Window:
     handle = window.getHandle()  # On macOS, the application's name and the title.
     id = hex(handle if isinstance(handle, int) else zlib.crc32(repr(handle).encode()))
-    box, process = Box(*map(int, window.box)), window.getAppName()
-    return Window(
-        id, window.title, window.getPID(), process, box, handle == focus, window.isMinimized, window
-    )
+    pid, process = window.getPID(), None
+    # PyWinCtl's own name for it costs a WMI query a window, and works only in the main thread.
+    with suppress(psutil.Error):
+        process = psutil.Process(pid).name() if pid else None
+    box = Box(*map(int, window.box))
+    return Window(id, window.title, pid, process, box, handle == focus, window.isMinimized, window)

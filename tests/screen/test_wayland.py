@@ -46,3 +46,14 @@ def test_what_wayland_does_not_allow_names_what_it_does(sway, aidex):
 def test_a_missing_tool_is_named(aidex, tmp_path, desktop, tool):
     env = {"WAYLAND_DISPLAY": "none", "XDG_CURRENT_DESKTOP": desktop, "PATH": str(tmp_path)}
     assert f"with {tool}. Install it." in aidex("shot", status=2, env=env).error
+
+
+def test_grim_takes_the_region_that_slurp_prints(sway, aidex, tmp_path):
+    """A compositor without a pointer has nothing to drag with, so a script stands in for slurp."""
+    slurp, env = tmp_path / "slurp", {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    slurp.write_text("#!/bin/sh\necho 10,20 300x200\n")
+    slurp.chmod(0o755)
+    eventually(lambda: aidex("shot", status=None).records)
+    assert aidex("shot", "--mode", "region", env=env).record["height"] == 200
+    slurp.write_text("#!/bin/sh\necho selection cancelled >&2; exit 1\n")
+    assert "No region was picked" in aidex("shot", "--mode", "region", env=env, status=2).error
