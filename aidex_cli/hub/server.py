@@ -84,7 +84,7 @@ async def _answer(server: Server, hub: Hub) -> None:
     for connection in list(connections):
         connection.transport.abort()
     await asyncio.sleep(0)
-    hub.logs.flush()  # While the lock still keeps the next hub from reading the last id.
+    hub.logs.flush()
 
 
 def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
@@ -96,6 +96,7 @@ def serve(settings: Settings, quiet: bool) -> Iterator[Record]:
         # Logs first: once the port is announced, a detaching parent takes the start for a success.
         logs = opening.enter_context(closing(Logs(settings.buffer, settings.persist)))
         server = opening.enter_context(listening(NAME, settings.port, host))
+        opening.callback(logs.close)  # Before the lock goes, so that a stopped hub has left its store.
         logs.resume()
         opened = opening.pop_all()
     hub = Hub(server.running, logs, allowed)
