@@ -37,7 +37,8 @@ _NEGATIONS = {
 
 # Words that two people leave out or swap without meaning anything by it.
 _FILLERS = (
-    r"\b(?:a|an|the|is|are|be|do|does|will|can|may|must|should|shall|always|now|currently|set to|of|any)\b"
+    r"\b(?:a|an|the|is|are|be|do|does|will|can|may|must|should|shall|always|now|currently|set to|of|any"
+    r"|has|have|uses?)\b"
     "|允许|可以|能够|必须|应该|总是|目前|现在|设置为|设为|[能会是为的了]"
 )
 
@@ -85,6 +86,10 @@ _MANY = (
     "|支持|兼容|也|还|包括"
 )
 
+_SPELLINGS = {"’": "'", "times out": "timeout", "time out": "timeout"}
+# Words that come and go with the order: "the gateway timeout", "the timeout for the gateway".
+_JOINING = {"for", "after"}
+
 _SHORTEST_WORDING = 2
 
 
@@ -92,10 +97,12 @@ class Stance(NamedTuple):
     wording: str
     negated: bool
     values: tuple[object, ...]
+    # The wording in any order, where that is safe: English words around a single value.
+    topic: str
 
 
 def topic_of(text: str) -> int:
-    return crc32(stance_of(text).wording.encode())
+    return crc32(stance_of(text).topic.encode())
 
 
 def opponents(texts: Sequence[str]) -> dict[int, tuple[int, str]]:
@@ -103,11 +110,11 @@ def opponents(texts: Sequence[str]) -> dict[int, tuple[int, str]]:
     # Each stance is filed once per part, with that part left out. A file with two versions is a conflict.
     files: defaultdict[tuple[object, ...], list[tuple[int, object]]] = defaultdict(list)
     for index, text in enumerate(texts):
-        wording, negated, values = stance_of(text)
+        wording, negated, values, topic = stance_of(text)
         parts = (negated, *values)
         if len(wording) >= _SHORTEST_WORDING:
             for at, part in enumerate(parts):
-                files[at, wording, *parts[:at], *parts[at + 1 :]].append((index, part))
+                files[at, topic if at else wording, *parts[:at], *parts[at + 1 :]].append((index, part))
     found: dict[int, tuple[int, str]] = {}
     for (differing, *_), filed in files.items():
         first, version = filed[0]
@@ -122,7 +129,9 @@ def opponents(texts: Sequence[str]) -> dict[int, tuple[int, str]]:
 
 @lru_cache(maxsize=4096)
 def stance_of(text: str) -> Stance:
-    text = folded(text).replace("’", "'")
+    text = folded(text)
+    for spelling, usual in _SPELLINGS.items():
+        text = text.replace(spelling, usual)
     values: list[object] = []
     if not re.search(_MANY, text):
         text = _pattern("spelled").sub(lambda match: _SPELLED[match[0]], text)
@@ -132,8 +141,11 @@ def stance_of(text: str) -> Stance:
     text, negations = _pattern("negation").subn(lambda match: rest[(match.lastindex or 0) - 1], text)
     words = re.findall(r"[^\W_]+|[#<>+]", re.sub(_FILLERS, " ", text))
     # Enough of a stem to equate "retries" with "does not retry", and "caches" with "cache".
-    wording = re.sub(r"(?:(?<=[a-z]{2})(?:ies|y|es|e|(?<!s)s))? ", "", " ".join(words) + " ")
-    return Stance(wording, negations % 2 == 1, tuple(values))
+    stems = re.sub(r"(?<=[a-z]{2})(?:ies|y|es|e|(?<!s)s) ", " ", " ".join(words) + " ").split()
+    wording = topic = "".join(stems)
+    if len(values) == 1 and wording.isascii():
+        topic = " ".join(sorted(stem for stem in stems if stem not in _JOINING))
+    return Stance(wording, negations % 2 == 1, tuple(values), topic)
 
 
 def _value(match: re.Match[str], values: list[object]) -> str:

@@ -1,63 +1,80 @@
-"""The quality gate: what is true only of this moment is not knowledge."""
+"""The quality gate: what is true only of this moment is not knowledge.
+
+Dropping a rule costs more than keeping a snapshot, so a doubtful fact is kept.
+"""
 
 import re
 from functools import cache
 
 # A fact with one of these states a rule, a reason or a habit, and is kept whatever else it holds.
 _RULE = (
-    r"\b(?:must|mustn't|never|always|should|shouldn't|shall|cannot|can't|don't|do not|only|because|since"
-    r"|so that|in order to|reasons?|due to|caused by|root cause|rules?|conventions?|policy|constraints?"
-    r"|decided|decision|requires?|required|needs? to|forbidden|not allowed|responsible|owns|architecture"
-    r"|by design|avoid|if|when|whenever|unless|until|before|every|each|automatically|triggers?|means"
-    r"|indicates|pinned|workaround|breaks|broke|introduced|regression|e\.g|for example|such as|looks? like"
-    r"|format|pattern|follows?)\b"
+    r"\b(?:must|mustn't|never|always|should|shouldn't|shall|can|cannot|can't|will|don't|do not|only|because"
+    r"|since(?! \d)|so that|in order to|reasons?|due to|caused by|root cause|rules?|conventions?|policy"
+    r"|constraints?|decided|decision|requires?|required|needs? to|forbidden|not allowed|responsible|owns"
+    r"|architecture|by design|avoid|if|when|whenever|unless|until|before|every|each|automatically|triggers?"
+    r"|means|indicates|pinned|vendored|stays?|workaround|breaks|broke|introduced|regression|e\.g|for example"
+    r"|such as|looks? like|format|pattern|follows?)\b"
+    # An instruction, a statement about any such thing, or a condition.
+    r"|^(?:use|pin|keep|revert|prefer|check|wait|ensure|make sure|treat|compare|start from|an?) "
     r"|\b(?:after|once|whether|while|as soon as|that) (?:the |an? |all |its )*"
-    r"(?:pods?|build|pipeline|ci|deploy|rollout|tests?|it)"
-    "|(?:成功|通过|就绪|正常|合入|running)[ 之以]?[后时则即才就]"
-    "|约定|约束|必须|不能|不允许|不得|不要|禁止|规则|规范|流程|架构|职责|负责|决策|决定|原因|因为|由于|为了|自动|如果"
-    "|需要|应当|每次|只能|只有|才能|才会|否则|导致|表示|说明|例如|格式|时[，,]"
+    r"(?:pods?|build|pipeline|ci|deploy|rollout|tests?|it|is)"
+    "|(?:成功|通过|就绪|正常|合入|running)[ 之以]?[后时则即才就的]"
+    "|约定|约束|必须|不能|不允许|不得|不要|禁止|规则|规范|流程|架构|职责|负责|决策|决定|原因|因为|由于"
+    "|为了|自动|如果|需要|应当|每次|只能|只有|才能|才会|会被|否则|导致|表示|说明|例如|这样的|格式|时[，,]"
 )
 
 _HASH = r"\b(?=[0-9a-f]*[0-9])(?=[0-9a-f]*[a-f])[0-9a-f]{7,40}\b"
-_GIT = r"\b(?:commit(?:s|ted)?|push(?:ed)?|merged?|cherry-pick(?:ed)?|rebased?|head)\b|提交|合入|已推送"
+_GIT = (
+    r"\b(?:commit(?:s|ted)?|push(?:ed)?|merged?|cherry-pick(?:ed)?|rebased?|head (?:is|at))\b"
+    "|提交|合入|已推送"
+)
 
 # "Tests are passing" is a status, and "tests are passing a clock" is not.
-_CLAUSE_ENDS = r"(?= *(?:$|[.,;:!(-]| (?:on|in|at|for|and|after|again|now|today|yesterday|successfully)\b))"
+_CLAUSE_ENDS = (
+    r"(?= *(?:$|[.,;:!(-])| (?:on|in|at|for|and|after|since|again|now|today|yesterday|successfully)\b)"
+)
 
-# What a fact is a snapshot of, and the patterns that must all occur in it.
+# What a fact is a snapshot of, and the patterns that must all occur in it. The first of several is a
+# cheap one, so that most facts get no further.
 _SNAPSHOTS = (
-    ("an image tag", r"\d\.\d+\.\d+-(?:alpha|beta|stable|rc|dev|snapshot)-[0-9a-f]{6}|@sha256:[0-9a-f]{12}"),
+    ("an image tag", r"[0-9a-f]{6}", r"\d\.\d+\.\d+-(?:alpha|beta|stable|rc|dev|snapshot)-[0-9a-f]{6}"),
+    ("an image tag", r"@sha256:[0-9a-f]{12}"),
     (
         "a build id",
-        r"(?:\b(?:pipeline|build|job|run)(?: id| number)?(?: is| was)?|流水线|构建号?)"
-        r" ?[#:：]? ?\d{5,}\b(?! [a-z]+[^sa]s\b)",
+        "pipeline|build|job|run|流水线|构建",
+        r"(?:\b(?:pipeline|build|(?:job|run)(?= id| number))(?: id| number)?(?: is| was)?|流水线|构建号?)"
+        r" ?[#:：]? ?\d{5,}\b(?! [a-z]+[^sa]s\b)"
+        r"|(?:\b(?:pipeline|build|job|run)|流水线|构建) ?#\d+"
+        r"|\b(?:pipeline|build|job|run) \d+ (?:has |is )?(?:passed|failed|succeeded|finished|green|red)\b",
     ),
-    ("a build id", r"(?:\b(?:pipeline|build|job|run)|流水线|构建) ?#\d+"),
-    ("a commit", _HASH, _GIT),
+    ("a commit", r"[0-9a-f]{7}", _HASH, _GIT),
     (
         "a pod's status",
+        "pod",
         r"\bpods?\b",
         r"\b(?:is|are|was|were|status:?(?: is)?|state:?(?: is)?) (?:all |now |currently |still |in )*"
-        r"(?:running|pending|ready|terminating|evicted|crashloopbackoff|imagepullbackoff|oomkilled)\b"
-        r"(?! (?:as|with|on))"
-        r"|状态[为是]|运行正常|已就绪|已重启",
+        r"(?:running|pending|ready|healthy|terminating|(?:crashloop|imagepull)backoff)\b(?! (?:as|with|on))"
+        r"|\b(?:was|were) (?:evicted|oomkilled)|\d/\d+ pods|\brestarted \d+ times"
+        "|状态[为是]|运行正常|正在运行|已就绪|已重启",
     ),
-    ("a pod's address", r"\b(?:pod|container) ip\b.{0,30}\d+\.\d+\.\d+\.\d+"),
+    ("a pod's address", " ip", r"\b(?:pod|container) ip\b.{0,30}\d+\.\d+\.\d+\.\d+"),
     (
         "the status of a build or a release",
+        "build|pipeline|ci |deploy|rollout|test|current|final|scaled|pushed|merged",
         r"\b(?:build|pipeline|ci|deploy(?:ment)?|rollout|tests?) (?:has |have |just |all |now )*"
         r"(?:succeeded|passed|finished|completed"
-        r"|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful)"
-        + _CLAUSE_ENDS +
-        r"|\b(?:current|latest|final) (?:image|commit|build)(?: tag| id)? is \S*\d"
-        r"|\b(?:has been|have been|was|just|successfully) "
-        r"(?:scaled (?:up|down|out|to)|pushed to|redeployed"
+        rf"|(?:is|are) (?:now |currently |all )?(?:green|passing)|(?:was|is) successful){_CLAUSE_ENDS}"
+        r"|\b(?:current|latest|final) (?:image|commit|build|pod)(?: tag| id)? is \S*\d"
+        r"|\b(?:has been|have been|was|just|successfully) (?:scaled (?:up|down|out|to)|pushed to|redeployed"
         r"|merged (?:in)?to (?:main|master|develop|release|\w+/\w+))\b"
-        r"|^(?:scaled (?:up|down|out|to)|pushed to|merged into)\b"
-        "|已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为"
+        r"|^(?:scaled (?:up|down|out|to)|pushed to|merged into)\b|^\S+ scaled to \d+ replicas",
+    ),
+    (
+        "the status of a build or a release",
+        "已扩容|已缩容|已推送远程|已推送到|已合入|最终提交为|最新提交为|当前镜像为"
         "|构建成功|部署成功|发布成功|流水线已?通过",
     ),
-)  # fmt: skip
+)
 
 _HEDGE = (
     r"\b(?:maybe|probably|might|perhaps|possibly|presumably|apparently|seems?"
