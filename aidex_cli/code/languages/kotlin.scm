@@ -2,7 +2,7 @@
 ; extensions: kt kts
 ; visibility: public
 ; blank: :(?<=[ )]:) [^\n{=]{1,200}?( by [\w.]+(?:\(\))?) \{|(<[\w*?, ]{1,80}>|\?)::|\n *+(!?in) [^\n]{1,200} ->|(actual)(?<=[a-z] actual) va[lr] |\.\.(<)|(\$\$)"
-; attached: \n(@[\w.]++\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))(?=[ \t\r]*\n)
+; attached: (?m)^(@[\w.]++\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))(?=[ \t\r]*\n)
 
 [(simple_identifier) (type_identifier) (interpolated_identifier)] @ref
 [(line_comment) (multiline_comment)] @comment

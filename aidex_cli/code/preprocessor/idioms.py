@@ -13,7 +13,7 @@ _REWRITES = [
         (rb"(struct)(?<=[( ]struct) \w++,", b""),  # `container_of(at, struct order, link)`
         (rb"(throw)(?<=\(throw) \w", b""),  # `EXPECT_THROW(throw Error())`
         (rb"(unsigned)(?<=[( ]unsigned)\((?![*^])", b"uint8_t"),  # A cast.
-        (rb"\n\w++::[\w:~]++\([^()]*+\) (?:noexcept )?(= default;)", b"{}"),  # Else read as an assignment.
+        (rb"(?m)^\w++::[\w:~]++\([^()]*+\) (?:noexcept )?(= default;)", b"{}"),  # Else read as an assignment.
         (rb"(signals)(?<=\ssignals):\s", b"public"),  # Qt
         (rb"(Q_SIGNALS):", b"public"),
         (rb"(slots)(?<=[cde] slots) ?:\s", b""),
@@ -25,11 +25,11 @@ _REWRITES = [
 _PREFIXES = [
     re.compile(pattern)
     for pattern in (
-        rb"\n([a-z_]\w*+) +(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))",
+        rb"(?m)^([a-z_]\w*+) +(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))",
         rb"\* ([a-z_]\w*+) +(?!__|const\b)[a-z_]",  # `Order* nonnull order`: a pointer has one name.
     )
 ]
-_CONVERSION = re.compile(rb"\n(inline|constexpr) \w++::operator \w")
+_CONVERSION = re.compile(rb"(?m)^(inline|constexpr) \w++::operator \w")
 _MEMBER_POINTER = re.compile(rb"::\*")
 
 
