@@ -116,7 +116,8 @@ def differences(expected: list[Tag], found: list[Tag]) -> tuple[list[Tag], list[
 
 
 def compare(checkout: Path, name: str, listing: bool) -> None:
-    files = (str(path.relative_to(checkout)) for path in sorted(checkout.rglob("*")) if path.is_file())
+    regular = (path for path in sorted(checkout.rglob("*")) if path.is_file() and not path.is_symlink())
+    files = (str(path.relative_to(checkout)) for path in regular)
     # Ctags lists `a.f = function f` twice.
     tags = theirs(checkout, [path for path in files if language_of(path)])
     expected = list({tag[:3]: tag for tag in tags}.values())
