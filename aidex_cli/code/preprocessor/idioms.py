@@ -25,8 +25,9 @@ _REWRITES = [
 _PREFIXES = [
     re.compile(pattern)
     for pattern in (
-        rb"(?m)^([a-z_]\w*+) +(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))",
-        rb"\* ([a-z_]\w*+) +(?!__|const\b)[a-z_]",  # `Order* nonnull order`: a pointer has one name.
+        rb"(?m)^([a-z_]\w*+) +"
+        rb"(?=(?:const +)?(?:(?:void|char|int|long|unsigned|struct)\b|[a-z]\w*_t +\*?[a-z]))",
+        rb"\* ([a-z_]\w*+) +(?!__|const\b)(?:[a-z_]|[A-Z][a-z]\w*+[(:])",  # `Order* nonnull order`
     )
 ]
 _CONVERSION = re.compile(rb"(?m)^(inline|constexpr) \w++::operator \w")

@@ -198,6 +198,8 @@ class _Use:
     def _leads(self) -> bool:
         """`API void f();`, `int WINAPI f();`, `class API Name`, and a macro that is a whole statement."""
         code, before, after = self.draft.code, self.before, self.after
+        if before in TAGS and after == b"[[":
+            return True
         if before in TAGS:  # Not `struct TAG variable;`
             name = _NAME.match(code, self.after_at) if _is_name(after) else None
             return bool(
