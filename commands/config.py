@@ -77,6 +77,17 @@ def list_(call: Call, *, scope: Scope | None = None) -> Iterator[Record]:
         yield {**_record(key, None if scope == "user" else call.project), "help": setting.help}
 
 
+def check(call: Call) -> Iterator[Record]:
+    """Try the language model and the embedding model, where they are on. Nothing of the project is sent.
+
+    Example:
+        aidex config check
+    """
+    from aidex_cli.search.checks import check_models
+
+    yield from check_models(call.project)
+
+
 def _owner(call: Call, scope: Scope) -> Project | None:
     if scope == "project" and call.project.too_wide:
         raise BadInput("This is not a project's folder. Give --project, or --scope user for all projects.")
@@ -88,4 +99,4 @@ def _record(key: str, project: Project | None) -> Record:
     return {"key": key, "value": value, "scope": scope}
 
 
-ACTIONS = (get, set_, unset, list_)
+ACTIONS = (get, set_, unset, list_, check)

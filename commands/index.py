@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from aidex_cli.code.index import Index
 from aidex_cli.code.status import build, remember_exclusions
+from aidex_cli.core import config
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 
@@ -13,6 +14,7 @@ def index(
     file: Paths = (),
     *,
     rebuild: bool = False,
+    embed: bool = False,
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
 ) -> Iterator[Record]:
@@ -23,6 +25,7 @@ def index(
     Args:
         file: Update or drop just these files.
         rebuild: Start again from nothing.
+        embed: Turn on search by meaning for good (downloads a model once; may take minutes).
         exclude: Leave out what this pattern matches (as in .gitignore; remembered).
         include: Forget an exclusion (undoes an exclude).
 
@@ -33,4 +36,10 @@ def index(
     code = Index(call.project)
     if exclude or include:
         remember_exclusions(call.project, exclude, include)
-    yield build(code, file, rebuild=rebuild)
+    record = build(code, file, rebuild=rebuild)
+    if embed or (rebuild and config.get("embed.enabled", call.project)):
+        from aidex_cli.search.span_embedding import complete
+
+        done = complete(call.project, turn_on=embed)
+        record |= {**done, "seconds": round(record["seconds"] + done["seconds"], 3)}
+    yield record

@@ -19,3 +19,5 @@ class Extracted(NamedTuple):
     imports: str = ""
     # A checksum of each line, for the journal.
     checksums: bytes = b""
+    # What search ranks (extract/spans.py). Prose has nothing else.
+    spans: Sequence[tuple[Any, ...]] = ()

@@ -76,7 +76,7 @@ class Index:
 
         if os.path.dirname(self.path) == os.path.join(self.root, LOCAL_FOLDER):
             self.project.local_folder()
-        with sqlite.locked(self._lock_path()):
+        with sqlite.locked(self.lock_path()):
             journal = Journal(self.path, self.root)
             # A new journal must see every file.
             db = None if rebuild or journal.is_new else store.existing(self.path)
@@ -90,8 +90,8 @@ class Index:
                 self.db = store.create(self.path)
                 return Refresh(self.db, self.root, *settings).run()
 
-    def _lock_path(self) -> str:
-        path = self.path + ".lock"
+    def lock_path(self, name: str = "lock") -> str:
+        path = f"{self.path}.{name}"
         if os.path.islink(path) or (os.path.exists(path) and os.path.getsize(path)):  # Not ours.
             os.unlink(path)
         return path

@@ -18,7 +18,7 @@ import apsw
 from aidex_cli.code import store, walk
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.code.history.journal import Journal
-from aidex_cli.code.languages import language_of
+from aidex_cli.code.languages import language_of, reader_of
 from aidex_cli.code.source import Unread, digest, read_bytes
 from aidex_cli.code.stamps import MISSING, UNSETTLED, settled_stamp, stamps
 from aidex_cli.code.workers import extract_all
@@ -68,7 +68,7 @@ class Refresh:
             only = None
         stale = self._stale(suspects) if only is None else {*only, *map(self._nearest_folder, only)}
         structural = {path for path in stale if path.endswith("/")} | stale & self._rule_paths()
-        found: dict[str, str | None] = dict.fromkeys(path for path in stale - structural if language_of(path))
+        found: dict[str, str | None] = dict.fromkeys(path for path in stale - structural if reader_of(path))
         gone: set[str] = set()
         if structural or not self._complete or not all(map(self._is_file, found)):
             before = dict(self._watched), dict(self._rules), dict(self._repositories)
@@ -127,9 +127,9 @@ class Refresh:
             for path, reason in fresh.items()
             if not self._complete
             or path not in stored
-            or (path not in self._watched if language_of(path) and not reason else reason != stored[path])
+            or (path not in self._watched if reader_of(path) and not reason else reason != stored[path])
         }
-        found.update({path: fresh.get(path) for path in stale if path in present and language_of(path)})
+        found.update({path: fresh.get(path) for path in stale if path in present and reader_of(path)})
         keep = {*folders, *self._rule_paths(), *tracked, *present}
         self._watched = {path: stamp for path, stamp in self._watched.items() if path in keep}
         self._seen.update(listed, stale & keep, (self._rule_paths() | tracked) - self._watched.keys())
@@ -200,7 +200,7 @@ class Refresh:
         """What is new about each file. One whose bytes are what the index has is not parsed again."""
         wanted = []
         for path, reason in sorted(found.items()):
-            language = language_of(path)
+            language = reader_of(path)
             if language is None or reason:
                 self._watched.pop(path, None)
                 yield path, Extracted(reason)
@@ -208,7 +208,8 @@ class Refresh:
             self._seen.add(path)
             former = self._db.execute("SELECT id, digest FROM files WHERE path = ?", (path,)).get
             if former is None or former[1] is None or former[1] != self._digest(path):
-                (changes.changed if former else changes.added).append(path)
+                if language_of(path):
+                    (changes.changed if former else changes.added).append(path)
                 wanted.append((path, language))
         for done, (path, extracted) in enumerate(extract_all(self._root, wanted, self._seconds), 1):
             progress("Indexing", done, len(wanted))

@@ -41,3 +41,26 @@ CREATE VIRTUAL TABLE names USING fts5 (
     content = '', contentless_delete = 1, detail = none,
     tokenize = "ascii tokenchars ' !""#$%&''()*+,-./:;<=>?@[\]^_`{|}~'"
 );
+
+-- Search (search/span_store.py). `texts` has a row for each source file and each file of prose.
+-- In `files`, prose has no language or encoding, so that lookups of code pass it by.
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    prose INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    spans INTEGER NOT NULL,
+    encoding TEXT NOT NULL,
+    lines INTEGER NOT NULL,
+    embedded INTEGER NOT NULL DEFAULT 0  -- 1 once the file has its vector, 2 once all its spans have.
+);
+CREATE TABLE sections (
+    id INTEGER PRIMARY KEY, line INTEGER NOT NULL, end_line INTEGER NOT NULL, title TEXT NOT NULL
+);
+CREATE VIRTUAL TABLE span_words USING fts5 (
+    name, about, body, file, folder,
+    content = '', contentless_delete = 1,
+    tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+);
+-- All from the one model that `meta` names. Scanning `signs` finds the rows worth an exact comparison.
+CREATE TABLE span_vectors (id INTEGER PRIMARY KEY, signs BLOB NOT NULL, vector BLOB NOT NULL);
+CREATE INDEX span_signs ON span_vectors (id, signs);

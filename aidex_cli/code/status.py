@@ -16,6 +16,7 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
+from aidex_cli.search.span_store import ALL_DONE
 
 
 def remember_exclusions(project: Project, add: Sequence[str], drop: Sequence[str]) -> None:
@@ -70,6 +71,7 @@ def describe(index: Index) -> Record:
         **counts(index),
         "languages": [language for (language,) in languages],
         "exclude": config.get("index.exclude", index.project),
+        **_searchable(index),
         "bytes": index.db.pragma("page_count") * index.db.pragma("page_size"),
         "indexed": iso(store.meta(index.db, "indexed_at")),
         "version": __version__,
@@ -79,6 +81,18 @@ def describe(index: Index) -> Record:
 def skipped_files(index: Index) -> Iterator[Record]:
     for path, reason in index.rows("SELECT path, skipped FROM files WHERE skipped NOT NULL ORDER BY path"):
         yield {"path": path, "reason": reason}
+
+
+def _searchable(index: Index) -> Record:
+    [(docs, vectors, unembedded)] = index.rows(
+        "SELECT ifnull(sum(prose), 0), (SELECT count(*) FROM span_vectors), "
+        "count(*) FILTER (WHERE embedded < ?) FROM texts",
+        (ALL_DONE,),
+    )
+    if not config.get("embed.enabled", index.project):
+        return {"docs": docs or None}
+    model = config.get("embed.model", index.project)
+    return {"docs": docs or None, "model": model, "vectors": vectors, "unembedded": unembedded}
 
 
 def _from_root(project: Project, pattern: str) -> str:

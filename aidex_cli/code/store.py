@@ -13,6 +13,7 @@ from aidex_cli.code.extracted import Extracted
 from aidex_cli.core import sqlite
 from aidex_cli.core.memory import private_folder
 from aidex_cli.core.project import LOCAL_FOLDER, Project
+from aidex_cli.search import span_store
 
 SYMBOL_BITS = 20
 
@@ -33,6 +34,8 @@ _RULES = (
     _SCHEMA,
     "code/places.py",
     "code/walk.py",
+    "search/span_store.py",
+    "search/words.py",
 )
 
 
@@ -85,13 +88,17 @@ def set_meta(db: apsw.Connection, **values: str | bytes | float | None) -> None:
 def put(db: apsw.Connection, path: str, language: str | None, extracted: Extracted) -> None:
     """Store what was extracted from a file, in place of what was there."""
     remove(db, [path])
+    read = (extracted.encoding, extracted.lines) if language else (None, None)
     db.execute(
         "INSERT INTO files (path, language, skipped, digest, encoding, lines) VALUES (?, ?, ?, ?, ?, ?)",
-        (path, language, extracted.skipped, extracted.digest, extracted.encoding, extracted.lines),
+        (path, language, extracted.skipped, extracted.digest, *read),
     )
     if extracted.encoding is None:
         return
     file = db.last_insert_rowid()
+    span_store.put(db, file, path, extracted, prose=language is None)
+    if language is None:
+        return
     ids = range(file << SYMBOL_BITS, file + 1 << SYMBOL_BITS)
     db.executemany(
         "INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -110,6 +117,7 @@ def remove(db: apsw.Connection, paths: Iterable[str]) -> None:
             continue
         file, was_read = row
         db.execute("DELETE FROM files WHERE id = ?", (file,))
+        span_store.remove(db, file)
         if was_read:
             first = file << SYMBOL_BITS
             db.execute("DELETE FROM symbols WHERE id >= ? AND id < ?", (first, first + (1 << SYMBOL_BITS)))

@@ -70,7 +70,7 @@ def _cosines(
         if required:
             raise Unavailable(retrieval.OFF)
         return {}
-    allowed = passage_vectors.embeddable(db, embedder, shelves)
+    allowed = passage_vectors.embeddable(embedder, shelves)
     with suppress(apsw.ReadOnlyError):
         passage_vectors.catch_up(db, embedder, allowed, embeddings.CATCH_UP_SECONDS)
     return passage_vectors.nearest(db, embedder, embedder.query(query), allowed, _NEAREST)

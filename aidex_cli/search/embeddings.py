@@ -66,16 +66,22 @@ class Embedder:
                 f"The embedding model does not work ({type(error).__name__}). "
                 "Choose another with `aidex config set embed.model`."
             ) from None
-        # Cosines ignore length, so each vector may use the whole range. Bits come in eights.
-        rows = numpy.nan_to_num(rows, posinf=0, neginf=0)
-        rows *= 127 / numpy.abs(rows).max(axis=1, keepdims=True).clip(1e-9)
-        padded = numpy.pad(rows.round().astype(numpy.int8), ((0, 0), (0, -rows.shape[1] % 8)))
-        return [row.tobytes() for row in padded]
+        return as_bytes(rows)
 
     def _digest(self, text: str) -> bytes:
         from hashlib import blake2b
 
         return blake2b(f"{self._version}\0{text}".encode(errors="replace"), digest_size=16).digest()
+
+
+def as_bytes(vectors: "ArrayLike") -> list[bytes]:
+    import numpy
+
+    # Cosines ignore length, so each vector may use the whole range. Bits come in eights.
+    rows = numpy.nan_to_num(numpy.array(vectors), posinf=0, neginf=0)
+    rows *= 127 / numpy.abs(rows).max(axis=1, keepdims=True).clip(1e-9)
+    padded = numpy.pad(rows.round().astype(numpy.int8), ((0, 0), (0, -rows.shape[1] % 8)))
+    return [row.tobytes() for row in padded]
 
 
 def for_code(project: Project) -> Embedder | None:

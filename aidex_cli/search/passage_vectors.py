@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 import apsw
 
-from aidex_cli.core import config
 from aidex_cli.core.report import progress
 from aidex_cli.core.sqlite import transaction
+from aidex_cli.search import consent
 from aidex_cli.search.embeddings import BATCH, Embedder, load_extension
 from aidex_cli.search.passages import EXPIRED, SHELF_MASK
 
@@ -24,12 +24,12 @@ _PENDING = f"""
 """
 
 
-def embeddable(db: apsw.Connection, embedder: Embedder, shelves: Mapping[int, tuple[str, str]]) -> list[int]:
+def embeddable(embedder: Embedder, shelves: Mapping[int, tuple[str, str]]) -> list[int]:
     """The shelves whose text may be given to this model."""
     return [
         shelf
         for shelf, (source, owner) in shelves.items()
-        if source not in _NEVER_EMBEDDED and (not embedder.hosted or _may_upload(db, source, owner))
+        if source not in _NEVER_EMBEDDED and (not embedder.hosted or consent.covers(source, owner))
     ]
 
 
@@ -91,11 +91,3 @@ def _embed_next(db: apsw.Connection, embedder: Embedder, shelf: int) -> int:
             ({**place, "id": row[0], "vector": vector} for row, vector in zip(rows, vectors, strict=True)),
         )
     return len(rows)
-
-
-def _may_upload(db: apsw.Connection, source: str, owner: str) -> bool:
-    consents = config.stored("llm.send_transcripts" if source == "transcript" else "llm.send_code")
-    if db.execute("SELECT 1 FROM projects WHERE id = ?", (owner,)).get:
-        return bool(consents.get(owner, consents.get("")))
-    # Any project may feed a namespace, so it takes the user's consent and no project's refusal.
-    return bool(consents.get("")) and all(consents.values())

@@ -113,7 +113,7 @@ class _Shelves(NamedTuple):
         )
 
     def embeddable(self, embedder: embeddings.Embedder) -> list[int]:
-        return passage_vectors.embeddable(self.db, embedder, self.labels)
+        return passage_vectors.embeddable(embedder, self.labels)
 
     def nearest(self, embedder: embeddings.Embedder, query: str, limit: int) -> dict[int, float]:
         allowed, vector = self.embeddable(embedder), embedder.query(query)

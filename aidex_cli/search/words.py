@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import filterfalse
+from threading import get_ident
 
 import apsw
 
@@ -15,7 +16,8 @@ MAX_TERMS = 32
 
 # Thai, Lao, Khmer, kana, Han and Hangul: no spaces between words, or endings joined to them.
 _UNSPACED = "[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+"
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# A word that starts with a capital inside a name. Looking behind only from a capital is much the quickest.
+_HUMP = re.compile(r"([A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))(?:[A-Z](?![a-z]{2}))*[a-z0-9]*)")
 _NAME = re.compile(r"[^\W_]+")
 
 _FILLER = """
@@ -29,9 +31,12 @@ FILLER = frozenset(_FILLER.split())
 
 def spaced(text: str) -> str:
     """`text` as indexed: `OrderService` is also `Order Service`; `订单服务` is pairs of characters."""
-    if not text.isascii():
-        text = re.sub(_UNSPACED, lambda run: f" {' '.join(_pairs(run[0]))} {run[0][-1]} ", _normal(text))
-    return _with_humps(text)
+    return _with_humps(_paired(text))
+
+
+def parted(text: str) -> str:
+    """The same with each name only as its parts, and every line where it was."""
+    return " ".join(_HUMP.split(_paired(text)))
 
 
 def terms(query: str) -> list[str]:
@@ -45,6 +50,16 @@ def terms(query: str) -> list[str]:
 def stems(text: str) -> list[str]:
     """The words of `text` as an index holds them."""
     return _tokens(spaced(text), "porter")
+
+
+def split(text: str) -> list[str]:
+    """The words of a name or a query in order, in lower case and without accents."""
+    return _tokens(parted(text))
+
+
+def stemmed(text: str) -> list[str]:
+    """The stem of each of `split`'s words."""
+    return _tokens(parted(text), "porter")
 
 
 def coverage(wanted: Iterable[str], text: str) -> float:
@@ -82,6 +97,12 @@ def excerpt(text: str, query: str, width: int = 200) -> str:
     return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
 
 
+def _paired(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(_UNSPACED, lambda run: f" {' '.join(_pairs(run[0]))} {run[0][-1]} ", _normal(text))
+
+
 def _with_humps(text: str) -> str:
     mixed = filterfalse(str.istitle, filterfalse(str.islower, text.split()))
     return f"{text} {''.join(map(_humps, mixed))}"
@@ -90,7 +111,7 @@ def _with_humps(text: str) -> str:
 @lru_cache(1 << 16)
 def _humps(chunk: str) -> str:
     names = _NAME.findall(chunk)
-    return "".join(f"{parts} " for name in names if (parts := _HUMP.sub(" ", name)) != name)
+    return "".join(f"{parts} " for name in names if (parts := parted(name)) != name)
 
 
 def _pairs(run: str) -> list[str]:
@@ -103,9 +124,14 @@ def _normal(text: str) -> str:
     return normalize("NFKC", text)
 
 
+@lru_cache(64)
+def _tokenizer(thread: int, name: str, *arguments: str) -> "apsw.FTS5Tokenizer":
+    """One for each thread, since a tokenizer keeps its buffer between calls."""
+    return apsw.Connection("").fts5_tokenizer(name, list(arguments))
+
+
 def _tokens(text: str, *wrapper: str) -> list[str]:
-    declared = [*wrapper, *_TOKENIZER]
-    tokenizer = apsw.Connection("").fts5_tokenizer(declared[0], declared[1:])
+    tokenizer = _tokenizer(get_ident(), *wrapper, *_TOKENIZER)
     data = text.encode(errors="replace")
     found = tokenizer(data, apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
     return list(map(str, found))

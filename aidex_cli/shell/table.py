@@ -96,7 +96,12 @@ COMMANDS = {command.name: command for command in (
     Command("hook", "admin", reads=("status",), only={"": TERMINAL}, bare="status"),
 
     # Search
-    Command("config", "admin", reads=("get", "list"), only={"": USER}, bare="list"),
+    Command("search", "search", reads=ALL, limits={"": 10},
+            text=(_HIT, "{source} {id}: {title}: {text}", "{source} {id}: {text}", "{source}: {text}")),
+    Command("context", "search", reads=ALL, capped=False,
+            text=("{path}:{line}-{end_line}\n{source}\n", "{path}:{line}:{signature}  (calls {calls})",
+                  "task {id}: {title} ({status})", "{id}: {entity}: {text}")),
+    Command("config", "admin", reads=("get", "list", "check"), only={"": USER}, bare="list"),
 
     # Memory
     Command("session", "memory", reads=ALL, capped=False, only={"--hook": TERMINAL},

@@ -18,6 +18,7 @@ def server(monkeypatch):
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
     with llm_server() as server:
         config.put("llm.model", "small")
+        config.put("llm.timeout", 120)
         config.put("llm.endpoint", server.url)
         yield server
 

@@ -88,6 +88,7 @@ def test_a_hosted_model_gets_only_what_has_consent(shop, monkeypatch):
     put("a task of the shop", source="task", owner=identify(shop).project)
     put("said in confidence", source="transcript")
     config.put("embed.model", "llm:3-small")
+    config.put("llm.timeout", 120)
     with llm_server() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "key")

@@ -12,9 +12,11 @@ from aidex_cli.code.extract.definitions import Definition, Definitions
 from aidex_cli.code.extract.imports import imports
 from aidex_cli.code.extract.occurrences import occurrences
 from aidex_cli.code.extract.patterns import add_text_captures
+from aidex_cli.code.extract.prose import sections
+from aidex_cli.code.extract.spans import spans
 from aidex_cli.code.extract.syntax import Captures, captures_of
 from aidex_cli.code.extracted import Extracted
-from aidex_cli.code.languages import dialect_of, languages
+from aidex_cli.code.languages import PROSE, dialect_of, languages
 from aidex_cli.code.source import Unread, digest, read_bytes
 from aidex_cli.core.text import decode, encoding_of
 
@@ -35,11 +37,16 @@ def extract_file(path: str, language: str) -> Extracted:
         return Extracted("binary", digest(data))
     source = decode(data, encoding).encode("utf-8", "replace")
     lines = source.count(b"\n") + (source[-1:] not in (b"\n", b""))
-    if ".min." in path[-9:] or len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * lines):
-        return Extracted("minified", digest(data))
     # ASCII is reported under the name of a wider encoding that is slower to decode.
     stored = "utf-8" if source == data else encoding
-    return extract_source(source, language)._replace(digest=digest(data), encoding=stored, lines=lines)
+    if language in PROSE.values():
+        extracted, found = Extracted(), sections(source.decode(), language)
+    elif ".min." in path[-9:] or len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * lines):
+        return Extracted("minified", digest(data))
+    else:
+        extracted = extract_source(source, language)
+        found = spans(source.decode(), extracted.symbols)
+    return extracted._replace(digest=digest(data), encoding=stored, lines=lines, spans=[*map(tuple, found)])
 
 
 def extract_source(source: bytes, language: str) -> Extracted:

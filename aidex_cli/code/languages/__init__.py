@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 FOLDER = os.path.dirname(__file__)
 
+PROSE = {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".rst": "rst"}
+
 
 class Language(NamedTuple):
     """A query file's header: the `; key: value` lines before its first blank line."""
@@ -53,6 +55,15 @@ def dialect_of(name: str, source: bytes) -> str:
     """The language in which a file of language `name` is really written."""
     dialect = languages()[name].dialect
     return dialect if dialect and re.search(languages()[dialect].marker.encode(), source) else name
+
+
+def reader_of(path: str) -> str | None:
+    """The file's language, or the form of its prose, which only search reads."""
+    if language := language_of(path):
+        return language
+    ending = path[path.rfind(".") :].lower()
+    in_docs = ending == ".txt" and any(folder in "/" + path.lower() for folder in ("/doc/", "/docs/"))
+    return "rst" if in_docs else PROSE.get(ending)
 
 
 def query_text(name: str) -> str:

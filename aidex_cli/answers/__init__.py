@@ -1,0 +1,1 @@
+"""One answer from every store: `search` and `context`."""

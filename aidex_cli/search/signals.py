@@ -1,0 +1,207 @@
+"""The spans that may answer a question, each with the signals that ranking weighs."""
+
+import json
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from heapq import nlargest
+from operator import mul
+from typing import NamedTuple
+
+from aidex_cli.code.index import Index
+from aidex_cli.code.kinds import CALLABLES, TYPES
+from aidex_cli.search import words
+from aidex_cli.search.places import Place, places_of
+from aidex_cli.search.question import Question
+from aidex_cli.search.span_store import BITS, WHOLE, folder_and_stem
+from aidex_cli.search.span_words import Occurrences
+
+Signals = dict[str, float]
+
+# Before anything is scored closely, this many files are chosen whole, and this many for one of their spans.
+_FILES, _SPANS = 18, 14
+_SPANS_PER_FILE = 4
+_DEFINITIONS_PER_NAME = 12
+# While choosing those, a file counts for this much by its purpose.
+_ROUGHLY = {"main": 1.0, "doc": 0.8, "side": 0.6, "test": 0.5}
+# A question with one of these words is not held against files of that purpose.
+_ASKING_FOR = {
+    "test": {"test", "tests", "spec", "specs", "fixture", "fixtures"},
+    "side": {"example", "examples", "benchmark", "benchmarks", "changelog", "vendored", "generated"},
+    "doc": {"docs", "documentation", "documented", "readme", "guide", "tutorial"},
+}
+# A question's subject comes early: each word counts for this much of the one before.
+_FADING = 0.8
+
+
+class Candidate(NamedTuple):
+    id: int
+    place: Place
+    signals: Signals
+    # The share of the question's words that it has, with its path.
+    coverage: float
+
+
+class _Definition(NamedTuple):
+    """Of a name in the question."""
+
+    # 1 if no other file defines the name.
+    rarity: float
+    # Whether all of a dotted name fits.
+    whole: bool
+
+
+class Candidates:
+    """`condition` is SQL on `{id}` that a span must pass."""
+
+    def __init__(self, index: Index, question: Question, condition: str) -> None:
+        self._index, self._question, self._condition = index, question, condition.format(id="+id")
+        self._found = Occurrences(index, question, condition)
+        said = {word.text for word in question.words}
+        self._asked_for = {purpose for purpose, cues in _ASKING_FOR.items() if cues & said}
+        fading = [_FADING**at for at in range(len(question.words))]
+        self._leading = [weight / sum(fading) for weight in fading]
+
+    def gather(self, limit: int, others: Collection[int] = ()) -> list[Candidate]:
+        """Enough to choose `limit` from, and the `others`."""
+        found = self._found
+        rough = self._by_purpose(found.rough_files())
+        spans = found.rough_spans(10 * max(_SPANS, limit))
+        purposes = self._by_purpose(dict.fromkeys((id >> BITS for id in spans), 1.0))
+        spans = {id: score * purposes[id >> BITS] + rough[id >> BITS] / 10 for id, score in spans.items()}
+        defined = self._definitions(rough)
+        ids = {*_best(spans, max(_SPANS, limit)), *defined}
+        ids.update(self._chief(id >> BITS) if id & WHOLE == WHOLE else id for id in others)
+        files = {*_best(rough, max(_FILES, limit)), *(id >> BITS for id in ids)}
+        if not files:
+            return []
+
+        strengths = found.strengths(files)
+        bm25 = {id: _weighed(each, found.weights) for id, each in strengths.items()}
+        by_file: dict[int, list[int]] = {}
+        for id in sorted(bm25, key=bm25.__getitem__, reverse=True):
+            by_file.setdefault(id >> BITS, []).append(id)
+        for best in by_file.values():
+            ids.update(best[: max(_SPANS_PER_FILE, 3 * limit // len(by_file))])
+        # A file that is found by its path alone is shown by its largest definition.
+        ids.update(self._chief(file) for file, best in by_file.items() if not bm25[best[0]])
+
+        places = places_of(self._index, ids)
+        of_file = self._of_files({id >> BITS: place.path for id, place in places.items()})
+        abbreviated, top = found.abbreviated(files), max(bm25.values(), default=0) or 1
+        candidates = []
+        for id, place in places.items():
+            held = strengths.get(id, {})
+            loose = {at: strength for at, strength in abbreviated.get(id, {}).items() if at not in held}
+            signals = {
+                **of_file[id >> BITS],
+                **self._of_place(place, defined.get(id)),
+                "words": bm25.get(id, 0) / top,
+                "file_words": sum(bm25[each] for each in by_file.get(id >> BITS, ())[:5]) / 5 / top,
+                "abbreviations": _weighed(loose, found.weights),
+            }
+            named = self._question.overlap(f"{place.path} {place.symbol}").held
+            coverage = sum(max(at in held, likeness) for at, likeness in enumerate(named)) / max(
+                len(named), 1
+            )
+            candidates.append(Candidate(id, place, signals, coverage))
+        return candidates
+
+    def _by_purpose(self, scores: Mapping[int, float]) -> dict[int, float]:
+        weighed = dict(scores)
+        for purpose, listed in self._index.rows(
+            "SELECT purpose, json_group_array(id) FROM texts WHERE purpose != 'main' GROUP BY purpose"
+        ):
+            if purpose not in self._asked_for:
+                for file in weighed.keys() & json.loads(listed):
+                    weighed[file] *= _ROUGHLY[purpose]
+        return weighed
+
+    def _definitions(self, rough: Mapping[int, float]) -> dict[int, _Definition]:
+        found = {}
+        for name in self._question.names:
+            last = name.rpartition(".")[2]
+            rows = self._index.rows(
+                f"SELECT id, symbol FROM symbols WHERE name IN (?1, '$' || ?1) AND {self._condition}",
+                (last,),
+            )
+            whole = [id for id, symbol in rows if f".{symbol.replace('$', '')}".endswith(f".{name}")]
+            ids = whole or [id for id, _ in rows]
+            rarity = len({id >> BITS for id in ids} or [0]) ** -0.5
+            for id in nlargest(_DEFINITIONS_PER_NAME, ids, key=lambda id: rough.get(id >> BITS, 0)):
+                found[id] = _Definition(rarity, bool(whole))
+        return found
+
+    def _chief(self, file: int) -> int:
+        rows = self._index.rows(
+            f"SELECT id FROM symbols WHERE id BETWEEN ? AND ? AND kind != 'namespace' AND {self._condition} "
+            "ORDER BY end_line - line DESC LIMIT 1",
+            (file << BITS, file << BITS | WHOLE),
+        )
+        return int(rows[0][0]) if rows else file << BITS | WHOLE
+
+    def _of_files(self, paths: Mapping[int, str]) -> dict[int, Signals]:
+        question, weights, phrases = self._question, self._found.file_weights, self._found.phrases()
+        rows = self._index.rows(
+            """
+            SELECT texts.id, purpose, prose, texts.lines, ifnull(octet_length(comments.json), 0),
+                (SELECT count(*) FROM texts), files.path GLOB '*.h'
+                AND substr(files.path, 1, length(files.path) - 1) || 'c' IN (SELECT path FROM files)
+            FROM json_each(?) JOIN texts ON texts.id = value JOIN files ON files.id = value
+                LEFT JOIN comments ON comments.id = value
+            """,
+            (json.dumps([*paths]),),
+        )
+        found = {}
+        for file, purpose, prose, lines, comments, total, header in rows:
+            folder, stem = folder_and_stem(paths[file])
+            held, explained = question.overlap(stem)
+            in_folder = (
+                max(0.0, more - less) for more, less in zip(question.overlap(folder).held, held, strict=True)
+            )
+            # How many files use a name like the file's own: a class named after it, or the module itself.
+            [(users,)] = self._index.rows("SELECT count(*) FROM names(?)", (words.phrase(stem.lower()),))
+            found[file] = {
+                "file_name": explained * math.sqrt(_dot(held, weights)),
+                "file_subject": explained * sum(held[:1]),
+                "folder": _dot(in_folder, weights),
+                "folder_name": question.overlap(folder.rpartition("/")[2]).explained,
+                "file_coverage": self._found.share_of(file),
+                "phrases": phrases.get(file, 0.0),
+                "file_size": math.log1p(lines) / 7,
+                "file_comments": math.log1p(comments) / 8,
+                "file_users": 0.0 if prose else math.log1p(users) / math.log(total + 2),
+                "header": header,
+                "prose": prose,
+                "test": purpose == "test" and "test" not in self._asked_for,
+                "side": purpose == "side" and "side" not in self._asked_for,
+                "asked_for": purpose in self._asked_for,
+            }
+        return found
+
+    def _of_place(self, place: Place, definition: _Definition | None) -> Signals:
+        held, explained = self._question.overlap(place.name)
+        is_type = place.kind in TYPES or place.kind == "module"
+        exact = definition and self._question.is_name and (1 + definition.whole) / 2
+        return {
+            "name": explained * math.sqrt(_dot(held, self._leading)),
+            "name_explained": explained,
+            "mentioned": definition.rarity if definition else 0.0,
+            # A type comes before its constructor, and either before a field of that name.
+            "exact": (exact or 0.0) * (1.0 if is_type else 0.5 if place.kind == "field" else 0.8),
+            "type": is_type,
+            "callable": place.kind in CALLABLES,
+            "size": 0.0 if place.kind == "file" else math.log1p(place.end_line - place.line) / 5,
+            "private": place.private,
+        }
+
+
+def _best(scores: Mapping[int, float], count: int) -> list[int]:
+    return nlargest(count, scores, key=scores.__getitem__)
+
+
+def _weighed(strengths: Mapping[int, float], weights: Sequence[float]) -> float:
+    return sum(weights[at] * strength for at, strength in strengths.items())
+
+
+def _dot(values: Iterable[float], weights: Iterable[float]) -> float:
+    return float(sum(map(mul, values, weights)))
