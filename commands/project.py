@@ -117,9 +117,10 @@ def adopt(call: Call, target: str | None = None) -> Iterator[Record]:
         aidex project adopt ~/old/shop
     """
     from aidex_cli.code.projects import adoption
+    from aidex_cli.graph import adoption as knowledge
     from aidex_cli.workspace import merging
 
-    yield adoption.adopt(call.project, target, call.cwd, merging.move)
+    yield adoption.adopt(call.project, target, call.cwd, merging.move, knowledge.move)
 
 
 def link(call: Call, target: str, *, name: str | None = None) -> Iterable[Record]:

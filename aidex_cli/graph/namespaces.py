@@ -151,13 +151,13 @@ def _own(project: Project, claim: bool) -> str:
     db = memory() if claim else existing_memory()
     if db is None:
         return _base_name(project)
-    if owned := _owned(db, project_id(project)):
-        return owned
+    if name := owned(db, project_id(project)):
+        return name
     if not claim:
         return _unowned(db, project)
     owner = identify(project).project
     with transaction(db):
-        name = _owned(db, owner) or _unowned(db, project)
+        name = owned(db, owner) or _unowned(db, project)
         db.execute(
             "INSERT INTO namespaces VALUES (?, ?) ON CONFLICT DO UPDATE SET project_id = excluded.project_id",
             (name, owner),
@@ -165,7 +165,7 @@ def _own(project: Project, claim: bool) -> str:
     return name
 
 
-def _owned(db: apsw.Connection, project: str | None) -> str | None:
+def owned(db: apsw.Connection, project: str | None) -> str | None:
     name: str | None = db.execute("SELECT name FROM namespaces WHERE project_id = ?", (project,)).get
     return name
 

@@ -1,6 +1,6 @@
 """Storing what an agent or a user says, and telling them what became of it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import apsw
@@ -127,8 +127,9 @@ def _wording(text: str) -> set[str]:
 
 def _aliases(db: apsw.Connection, namespace: str, written: store.Written) -> Iterator[Record]:
     """Declaring another entity's own name as an alias merges the two, whichever was stored first."""
+    claims = Counter(key_of(shared.alias) for shared in set(written.shared))
     for shared in dict.fromkeys(written.shared):
-        if pair := _declared_one(db, namespace, shared, written):
+        if claims[key_of(shared.alias)] == 1 and (pair := _declared_one(db, namespace, shared, written)):
             from aidex_cli.graph.curate.reshape import merge
 
             merge(db, namespace, *pair)

@@ -60,12 +60,14 @@ class Resolution:
             self.created.append((found.id, key, name, kind, exact))
         self.ids[name] = found.id
         role = EXACT if exact else NAME
-        self.mentions[found.id, role, name, kind] = key
-        among.append(Bearer(found.id, self._namespace, found.name, found.exact, role))
+        if (found.id, role, name, kind) not in self.mentions:
+            self.mentions[found.id, role, name, kind] = key
+            among.append(Bearer(found.id, self._namespace, found.name, found.exact, role))
         for alias in aliases:
-            self.mentions[found.id, HANDLE if exact else ALIAS, alias, ""] = self._keys[alias]
-            if not exact:
+            mention = found.id, HANDLE if exact else ALIAS, alias, ""
+            if not exact and mention not in self.mentions:
                 self._label(found, alias)
+            self.mentions[mention] = self._keys[alias]
 
     def _spelled(self, name: str, among: list[Bearer]) -> Bearer | None:
         if not among:
@@ -90,8 +92,10 @@ class Resolution:
     def _owner(self, alias: str) -> Bearer | None:
         """The entity whose own name `alias` is, unless anyone else uses that as a label."""
         key = self._keys[alias]
+        if self._claimants[key] > 1:
+            return None
         among = [each for each in self._known[key] if each.role is not None and not each.exact]
-        if self._claimants[key] > 1 or len({each.id for each in among}) != 1:
+        if len({each.id for each in among}) != 1:
             return None
         named = all(each.is_named and key_of(each.name) == key for each in among)
         return among[0] if named else None

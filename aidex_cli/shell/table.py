@@ -51,7 +51,16 @@ class Command(NamedTuple):
 
 
 _HIT = "{path}:{line}:{text}"
-_FACT = ("{id}  {entity}: {text}  [code {code}]", "{id}  {entity}: {text}")
+_FACT = tuple(
+    "{id}  {entity}: {text}  [{state}" + flag + "]"
+    for flag in (
+        ", conflicts with {conflicts_with}",
+        ", code {code}",
+        ", expires {expires}",
+        ", {age_days} days old{old!s:.0}",
+        "",
+    )
+)
 
 # fmt: off
 COMMANDS = {command.name: command for command in (
@@ -118,9 +127,12 @@ COMMANDS = {command.name: command for command in (
     # Knowledge graph
     Command("graph", "graph", reads=("recall", "get", "overview", "namespaces", "sources", "map"),
             only={"map": USER},
-            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}", "{content}",
+            text=("{id}  {via}", *_FACT, "{id}  {from} {label} {to}  [{state}]", "{content}",
+                  "{id}  {name} ({kind}) in {namespace}", "{type}  {text}  {reason}",
                   "conflict  {entity}: {texts[0]} | {texts[1]}", "{source}  {text}")),
-    Command("curate", "graph", reads=("history", "conflicts", "duplicates", "health")),
+    Command("curate", "graph", reads=("history", "conflicts", "duplicates", "health"),
+            text=("{severity}  {problem}  {id}  {entity}: {text}", "{severity}  {problem}  {id}  {entity}",
+                  *_FACT)),
 
     # Transcripts
     Command("transcript", "graph", reads=("list", "show"), bare="list",

@@ -84,6 +84,7 @@ def test_a_change_is_flagged_everywhere_until_it_is_confirmed(aidex, project, pi
     assert flag(aidex) == "changed"
     assert of_type(aidex("show", "Refund.issue"), "fact", "code") == ["changed"]
     assert of_type(aidex("curate", "health"), "issue", "problem")[0] == "code_changed"
+    assert id in aidex("session").column("id")
     aidex("curate", "review", "confirm", id)
     assert flag(aidex) is None
     aidex("curate", "undo")
@@ -159,6 +160,20 @@ def test_another_project_sees_the_flag_too(aidex, project, pinned, tmp_path):
     write(project, {"pay/refund.py": REFUND.replace("3", "4")})
     [fact] = recall(Aidex(repository(tmp_path / "blog")), "idempotent").records
     assert (fact["code"], fact["project"]) == ("changed", str(project))
+
+
+@pytest.mark.parametrize("earlier", [True, False])
+def test_a_clone_that_is_adopted_brings_its_knowledge(aidex, project, pinned, tmp_path, earlier):
+    remember(aidex, "Refunds", "Go to the card") if earlier else aidex("index")
+    git(tmp_path, "clone", project, "copy")
+    clone = Aidex(tmp_path / "copy")
+    remember(clone, "Refunds", "Must be idempotent", "--about", "issue")
+    clone("graph", "relate", "Refunds", "calls", "Bank")
+    clone("project", "adopt", project)
+    assert of_type(aidex("show", "issue"), "fact", "text") == ["Must be idempotent"]
+    counts = aidex("graph", "overview").records[0]
+    assert (counts["entities"], counts["facts"], counts["relations"]) == (2, 1 + earlier, 1)
+    assert clone("graph", "overview").records[0] == counts
 
 
 def test_pins_follow_an_edit_and_a_merge(aidex, project, pinned):

@@ -53,7 +53,9 @@ def test_only_what_is_trusted_is_recalled(aidex):
     found = {fact["text"]: fact for fact in of_type(recall(aidex, "Cart"), "fact")}
     assert found.keys() == {"Plain", "Lasting", "Aged"}
     assert (found["Aged"]["old"], found["Aged"]["age_days"], found["Plain"].get("old")) == (True, 91, None)
-    assert len(of_type(aidex("graph", "get", "Cart"), "fact")) == 6
+    text = aidex("graph", "get", "Cart", "--format", "text").stdout
+    assert text.count("fact:") == 6
+    assert all(part in text for part in ("Plain  [asserted]", "[candidate]", "91 days old]", "expires 2020"))
 
 
 def test_contradicting_facts_come_as_a_conflict_until_one_is_rejected(aidex):

@@ -17,7 +17,7 @@ from aidex_cli.core.sqlite import transaction
 Mover = Callable[[apsw.Connection, Identity, Identity], None]
 
 
-def adopt(project: Project, source: str | None, cwd: str, move: Mover) -> Record:
+def adopt(project: Project, source: str | None, cwd: str, *movers: Mover) -> Record:
     """Make this checkout one of the project that `source` names. What it has stored so far comes along."""
     if project.too_wide:
         raise BadInput(f"{project.root} is not a project. Run this in the new clone.")
@@ -30,7 +30,8 @@ def adopt(project: Project, source: str | None, cwd: str, move: Mover) -> Record
     gone = (checkout for checkout, root in checkouts if root is None or not os.path.isdir(root))
     adopted = Identity(wanted, next(gone, own.checkout))
     with transaction(db):
-        move(db, own, adopted)
+        for move in movers:
+            move(db, own, adopted)
         for table in ("checkouts", "settings", "links"):
             db.execute(
                 f"UPDATE OR IGNORE {table} SET project_id = ? WHERE project_id = ?", (wanted, own.project)

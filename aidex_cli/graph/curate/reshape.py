@@ -28,15 +28,20 @@ def move(db: apsw.Connection, here: str, entity: Bearer, namespace: str) -> Reco
         raise BadInput(f"{entity.name} is already in {namespace}. Name another namespace.")
     with changing(db, here, "move", f"{entity.name} from {entity.namespace} to {namespace}") as change:
         db.execute("INSERT OR IGNORE INTO namespaces (name) VALUES (?)", (namespace,))
-        key = key_of(entity.name)
-        namesakes = names.meant(entity.name, names.bearers(db, [key], [namespace])[key])
-        if len(namesakes) == 1:
-            _absorb(change, entity.id, namesakes[0].id)
-            change.record["merged_into"] = namesakes[0].name
-        else:
-            db.execute("INSERT INTO entities VALUES (NULL, ?, ?, ?, '', 0, 0)", (namespace, key, entity.name))
-            _absorb(change, entity.id, db.last_insert_rowid(), keep_name=True)
+        change.record["merged_into"] = relocate(change, entity, namespace)
     return change.record
+
+
+def relocate(change: Change, entity: Bearer, namespace: str) -> str | None:
+    """Returns the name of the entity that took it in, if one did."""
+    db, key = change.db, key_of(entity.name)
+    namesakes = names.meant(entity.name, names.bearers(db, [key], [namespace])[key])
+    if len(namesakes) == 1:
+        _absorb(change, entity.id, namesakes[0].id)
+        return namesakes[0].name
+    db.execute("INSERT INTO entities VALUES (NULL, ?, ?, ?, '', 0, 0)", (namespace, key, entity.name))
+    _absorb(change, entity.id, db.last_insert_rowid(), keep_name=True)
+    return None
 
 
 def rename(db: apsw.Connection, here: str, entity: Bearer, to: str | None, kind: str) -> Record:
