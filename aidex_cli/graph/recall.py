@@ -124,13 +124,19 @@ class _Found:
         own = [fact for fact in trusted if reading.rank(fact.namespace) < 2][: (most + 1) // 2]
         chosen = set(list(dict.fromkeys(fact.id for fact in (*own, *trusted)))[:most])
         floor, terms = _WEAK * max(self._scores.values(), default=0), words.terms(query)
+        # Half of the name OrderService is no reason to recall PaymentService.
+        enough = 0.51 if named else 0.5
 
         def relevant(fact: Statement) -> bool:
             # In a small graph a word that most facts share scores next to nothing, and is still a match.
             return (
                 self._scores[fact.id] >= floor
                 or named.get(fact.subject_id) == 1
-                or (len(hits) < 2 * most and _has_half(terms, fact.sentence))
+                or (
+                    len(hits) < 2 * most
+                    and fact.id in matches
+                    and words.coverage(terms, fact.sentence) >= enough
+                )
             )
 
         self._facts = [fact for fact in trusted if fact.id in chosen and relevant(fact)]
@@ -156,11 +162,6 @@ def _circles(db: apsw.Connection, reading: Reading) -> list[list[str]]:
     owners = {owner for _, owner in passages.shelves(db, (FACT, ENTITY), reading.names).values()}
     near = owners & {reading.current, GLOBAL}
     return [list(circle) for circle in (near, owners - near) if circle]
-
-
-def _has_half(terms: Sequence[str], text: str) -> bool:
-    needed = set(words.stems(" ".join(terms)))
-    return 2 * len(needed.intersection(words.stems(text))) >= len(needed)
 
 
 def _newest_facts(db: apsw.Connection, subjects: Iterable[int], most: int) -> list[int]:

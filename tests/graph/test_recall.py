@@ -28,6 +28,12 @@ def test_the_best_fact_comes_first_whenever_it_was_stored(aidex):
     assert recalled(aidex, "when is the cache wiped on staging")[0] == "The cache is wiped every Sunday"
 
 
+def test_a_name_does_not_recall_every_entity_with_the_same_ending(aidex):
+    tell(aidex, *({"name": f"{name}Service", "facts": [f"Is {name}"]} for name in ("Order", "Pay", "Mail")))
+    assert recalled(aidex, "order service") == ["Is Order"]
+    assert len(recalled(aidex, "service")) == 3
+
+
 @pytest.mark.parametrize("query", ["订单", "订单怎么扣款", "重复扣款"])
 def test_chinese_is_found_by_short_names_and_by_parts(aidex, query):
     remember(aidex, "订单", "不能重复扣款")

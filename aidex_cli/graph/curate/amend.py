@@ -92,7 +92,8 @@ def review(targets: Targets, project: Project, verdict: Verdict, refs: Sequence[
             f"{loose[0]} is not pinned to code. To vouch for it, use `aidex curate review verify`."
         )
     versions = pins.versions_now(db, project, pinned)
-    with changing(db, targets.here, verdict, _summary(found)) as change:
+    before = " or ".join(dict.fromkeys(each.state for each in found))
+    with changing(db, targets.here, verdict, f"{_summary(found)}, which was {before}") as change:
         for pin, version in versions:
             pins.add(db, pin, version, change.id)
         for id in ids if verdict in _STATES else ():
