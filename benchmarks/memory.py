@@ -44,6 +44,8 @@ def main() -> None:
     with harness.scratch() as folder:
         project = harness.django(folder)
         run("git", "init", "--quiet", cwd=project)
+        run("git", "add", "--all", cwd=project)
+        run("git", "-c", "user.name=b", "-c", "user.email=b@example.com", "commit", "-qm", "All", cwd=project)
 
         def shell(*words: str) -> partial[bytes]:
             return partial(run, aidex, *words, cwd=project)
@@ -75,6 +77,10 @@ def main() -> None:
             }
             for name, length in medians(calls).items():
                 table.row(name, duration(length))
+        for name in ("django/db/models/base.py", "README.rst"):
+            with open(project / name, "a", encoding="utf-8") as file:
+                file.write("# Edited\n")
+        table.row("`session`, two files changed", duration(medians({"": shell("session")}, 5)[""]))
         table.row("`task list`, all of them", duration(medians({"": shell("task", "list")}, 5)[""]))
         table.row("`backup`", duration(medians({"": shell("backup", str(folder))}, 3)[""]))
         length = seconds(partial(_write_together, python, project))

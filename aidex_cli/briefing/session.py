@@ -1,12 +1,14 @@
 """What an agent should know before it starts, most binding first. Every list is cut, and counted in full."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import apsw
 
-from aidex_cli.code.index import open_index
+from aidex_cli.code.history.changes import changes
+from aidex_cli.code.index import Index, open_index
 from aidex_cli.core.durations import iso
 from aidex_cli.core.errors import AidexError, explain
 from aidex_cli.core.identity import Identity, identify, known
@@ -40,7 +42,8 @@ def briefing(
     if index:
         with _optional("Facts were not checked against the code."):
             records += _cut("fact", pins.changed(project, index), _FACTS, head, "changed_facts")
-        head["files"] = index.rows("SELECT count(encoding) FROM files")[0][0]
+        with _optional("Changes were not listed."):
+            records += _files(index, since, head)
 
     def mark() -> None:
         with suppress(AidexError, OSError, apsw.Error):  # The home folder may be read-only.
@@ -129,3 +132,10 @@ def _task(db: apsw.Connection, task: Task, reader: Identity | None) -> Record:
     else:
         record["auto_go"] = None  # Its time has not come.
     return record
+
+
+def _files(index: Index, since: float | None, head: Record) -> list[Record]:
+    head["files"] = index.rows("SELECT count(encoding) FROM files")[0][0]
+    changed = list(changes(index, since, types=["file"])) if since else []
+    head.update(Counter(record["change"] for record in changed))
+    return changed[:_FILES]

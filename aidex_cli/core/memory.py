@@ -105,7 +105,7 @@ def migrate(db: apsw.Connection, name: str) -> None:
 def _open(path: str) -> apsw.Connection:
     if not os.path.exists(path):
         _create(path)
-    db = _connect(path)
+    db = connect(path)
     if pending_migrations(db, path):
         with sqlite.locked(path + ".lock"):
             for name in pending_migrations(db, path):
@@ -116,7 +116,8 @@ def _open(path: str) -> apsw.Connection:
     return db
 
 
-def _connect(path: str) -> apsw.Connection:
+def connect(path: str) -> apsw.Connection:
+    """The store as it is, unchecked and unmigrated."""
     db = sqlite.connect(path)
     folder = os.path.dirname(path)
     if not os.access(folder, os.W_OK) and not os.path.exists(path + "-wal"):

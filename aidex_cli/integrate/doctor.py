@@ -10,7 +10,7 @@ from typing import Any
 import apsw
 
 from aidex_cli.code import store
-from aidex_cli.core import config, memory, sqlite
+from aidex_cli.core import config, memory
 from aidex_cli.core.errors import AidexError, StoreError, explain
 from aidex_cli.core.git import git_dirs
 from aidex_cli.core.project import Project
@@ -43,7 +43,7 @@ def _memory(project: Project) -> Iterator[Finding]:
     if not os.path.exists(path):
         yield Finding("memory", "ok", "Nothing is stored yet.", file=path)
         return
-    with closing(sqlite.connect(path)) as db:
+    with closing(memory.connect(path)) as db:
         if fault := backups.damage(db) or _dangling(db):
             yield Finding("memory", "error", f"The store is damaged ({fault}).", _restore_advice(), path)
             return

@@ -74,7 +74,7 @@ def siblings(identity: Identity) -> Iterator[Note]:
 
 def read(project: Project, id: int | None, everywhere: bool) -> list[Record]:
     identity = known(project)
-    if id is not None:
+    if id:
         found = identity and next(select("project_id = ? AND notes.id = ?", identity.project, id), None)
         if not found:
             raise NotFound(f"This project has no note {id}. See `aidex note history`.")

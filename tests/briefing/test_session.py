@@ -2,6 +2,9 @@ import json
 import os
 import subprocess
 
+from aidex_cli.briefing.session import briefing
+from aidex_cli.core.project import Project
+from aidex_cli.workspace import conversations
 from tests.driver import commit, git, json_lines, repository, write
 
 PAST = ("--due", "2020-01-01")
@@ -48,6 +51,31 @@ def test_a_briefing_has_each_kind_of_memory_and_changes_no_task(aidex, project, 
     assert aidex("task", "list", "--all").stdout == before
     text = aidex("session", "--format", "text").stdout
     assert all(part in text for part in ("Guideline own: Project rule", ": Here", "Foreign", "code changed"))
+
+
+def test_changes_are_those_since_the_last_conversation_in_this_checkout(aidex, project, monkeypatch):
+    def changed():
+        result = aidex("session")
+        return dict(zip(of_type(result, "file", "path"), of_type(result, "file", "change"), strict=True))
+
+    commit(project, {"a.py": "a = 1\n", "gone.py": "gone = 1\n", "same.py": "", "LICENSE": "Old\n"})
+    assert changed() == {}
+    write(project, {"a.py": "a = 2\n", "new.py": "def fresh(): pass\n"})
+    (project / "gone.py").unlink()
+    aidex("index")
+    expected = {"a.py": "changed", "gone.py": "removed", "new.py": "added"}
+    assert changed() == changed() == expected
+
+    # The next conversation begins.
+    monkeypatch.setattr(conversations, "SAME_CONVERSATION_SECONDS", 0)
+    checkout = Project(str(project))
+    records, mark = briefing(checkout, None)
+    assert [record["type"] for record in records] == ["session"]
+    mark()
+    write(project, {"LICENSE": "New\n", **{f"many/{number}.py": f"n = {number}\n" for number in range(40)}})
+    result = aidex("session")
+    assert result.records[0].items() >= {"added": 40, "changed": 1}.items()
+    assert len(result.records) == 16
 
 
 def test_a_briefing_stays_short_whatever_is_stored(aidex, mcp):

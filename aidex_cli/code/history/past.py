@@ -60,6 +60,9 @@ class History:
     def as_seen(self, moment: float) -> Past:
         """What the checkout held: by the journal where it reaches back so far, else by git."""
         journalled = self.by_journal(moment)
+        # Within the journal's reach git is needed only for files that are not source, and asking it is slow.
+        if moment >= self.start and not (self.repositories and self._others_written_after(moment)):
+            return journalled
         committed = self.by_git(moment, sources=moment < self.start)
         if moment < self.start:
             journalled = {path: then for path, then in journalled.items() if not self.in_git(path)}
@@ -88,8 +91,8 @@ class History:
         except store.DAMAGE:
             return {}
         if not self.in_git(""):
-            for path in self.present:
-                if not language_of(path) and not self.in_git(path) and self._written_after(path, moment):
+            for path in self._others_written_after(moment):
+                if not self.in_git(path):
                     found.setdefault(path, Version())
         return self._differing(found)
 
@@ -159,6 +162,17 @@ class History:
             return then is None or then.checksums is None or then.checksums != self.checksums(path)
 
         return {path: then for path, then in past.items() if differs(path, then)}
+
+    def _others_written_after(self, moment: float) -> list[str]:
+        """Among the files that are not source."""
+        root, found = os.path.join(self.index.root, ""), []
+        for (path,) in self.index.rows("SELECT path FROM files WHERE language IS NULL"):
+            try:
+                if os.lstat(root + path).st_mtime > moment:
+                    found.append(path)
+            except OSError:
+                continue
+        return found
 
     def _written_after(self, path: str, moment: float) -> bool:
         return journal.changed_at(self.index.root, path) > moment
