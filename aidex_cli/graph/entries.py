@@ -1,6 +1,7 @@
 """What `remember` and `relate` are given, checked whole before anything is written."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ _CLAIM = ("state", "confidence", "evidence", "expires", "observed", "inferred")
 _ENTITY = ("name", "type", "aliases", "facts", "observations", "about", *_CLAIM)
 _FACT = ("text", "about", *_CLAIM)
 _RELATION = ("from", "label", "to", "type", *_CLAIM)
+_NOT_SPACE = re.compile(r"\S")
 
 _Claim = tuple[str, float | None, str, str, float | None, float | None]
 
@@ -28,18 +30,22 @@ class Entries:
         self._defaults = {key: value for key, value in defaults.items() if value or value == 0}
 
     def add_lines(self, text: str, origin: str) -> None:
-        for number, line in enumerate(text.split("\n"), 1):
-            if not line.strip():
-                continue
-            place = f"Line {number} of {origin}"
+        """A record may also run over several lines, as jq prints it, or be one of a list."""
+        decoder, line, counted, end = json.JSONDecoder(), 1, 0, 0
+        while found := _NOT_SPACE.search(text, end):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            place = f"Line {line} of {origin}"
             try:
-                value = json.loads(line)
+                value, end = decoder.raw_decode(text, found.start())
             except (ValueError, RecursionError):
                 raise BadInput(
                     f"{place} is not valid JSON. Send one entity or relation a line. Nothing was stored."
                 ) from None
-            for each in value if isinstance(value, list) else [value]:
-                self.add(each, place)
+            if not isinstance(value, list):
+                self.add(value, place)
+                continue
+            for number, each in enumerate(value, 1):
+                self.add(each, f"{place}, item {number}")
 
     def add(self, value: object, origin: str) -> None:
         fields = Fields(value, origin)

@@ -214,6 +214,11 @@ def test_lines_as_windows_saves_them(aidex, encoding):
     assert recalled(aidex, "订单") == ["不能重复扣款"]
 
 
+def test_records_as_jq_prints_them(aidex):
+    text = '{\n  "name": "A",\n  "facts": ["One"]\n}\n[\n  {"name": "A", "facts": ["Two"]}\n]\n'
+    assert of_type(aidex("graph", "remember", "-", stdin=text), "fact", "text") == ["One", "Two"]
+
+
 def test_an_agent_can_send_many_entities_at_once(mcp):
     batch = [{"name": "A", "facts": ["One, with a comma"]}, edge("A", "uses", "B")]
     assert mcp("graph", action="remember", entity=batch)[-1]["source"].startswith("mcp:")
