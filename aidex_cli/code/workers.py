@@ -48,7 +48,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=os.path.abspath(os.sep),
-            start_new_session=True,  # Ctrl-C must not look like a crash on the file in hand.
+            process_group=0,  # Ctrl-C must not look like a crash on the file in hand.
         )
         self.ready = False
 

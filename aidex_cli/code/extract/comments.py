@@ -13,6 +13,7 @@ _DELIMITERS = re.compile(
     r"(\*+/|-\}|^\s*-*\]\]|-->)\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+|--+(?:\[\[|\s?\|)?|\{-\s?\|?|\*+(?!/)|=begin)"
 )
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
+_LETTER = re.compile(r"[^\W_]")
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
 _DOC_BLOCK = re.compile(rb"/\*\*\s")
 _LINE_END = re.compile(rb"[ \t]*\n")
@@ -29,7 +30,7 @@ def first_doc_line(doc: str) -> str | None:
     quoted = _QUOTED.fullmatch(doc)
     for line in (quoted[2] if quoted else doc).split("\n", _DOC_LINES)[:_DOC_LINES]:
         line = (line if quoted else _MARKUP.sub("", _DELIMITERS.sub("", line))).strip()
-        if re.search(r"[^\W_]", line):
+        if _LETTER.search(line):
             return line[:_LONGEST_DOC]
     return None
 
@@ -40,6 +41,7 @@ class Leading:
     def __init__(self, source: bytes, captures: Captures) -> None:
         self._source = source
         self._spans = sorted({node.byte_range for node in captures["comment"]})
+        self._starts = [start for start, _ in self._spans]
         self._attached = {node.start_byte: node.end_byte for node in captures["attached"]}
         # Those that have their lines to themselves, by the last of them.
         self._by_last_line: dict[int, tuple[int, int, int, bool]] = {}
@@ -58,8 +60,8 @@ class Leading:
     def _ends_line(self, start: int, end: int) -> bool:
         """Whether only comments and other attached nodes follow an attached node on its line."""
         after = self.skip(start)
-        at = bisect_left(self._spans, (after, 0))
-        is_comment = at < len(self._spans) and self._spans[at][0] == after
+        at = bisect_left(self._starts, after)
+        is_comment = self._starts[at : at + 1] == [after]
         return is_comment or self._source.find(b"\n", end, after) >= 0
 
     def skip(self, start: int) -> int:
@@ -72,20 +74,22 @@ class Leading:
 
     def code(self, start: int, end: int) -> str:
         """The source between two offsets on one line, without its comments."""
-        pieces = []
-        at = bisect_left(self._spans, (start, 0))
-        while at < len(self._spans) and self._spans[at][0] < end:
-            pieces.append(self._source[start : self._spans[at][0]])
+        joined = b""
+        at = bisect_left(self._starts, start)
+        while at < len(self._starts) and self._starts[at] < end:
+            joined += self._source[start : self._starts[at]] + b" "
             start = max(start, self._spans[at][1])
             at += 1
-        joined = b" ".join([*pieces, self._source[start:end]])
+        joined += self._source[start:end]
         line = b" ".join(joined.split()).decode("utf-8", "ignore")
         return line.replace("( ", "(").replace(", )", ")").replace(" )", ")") if b"\n" in joined else line
 
     def above(self, line: int, start: int) -> tuple[int, str]:
         """Where the unbroken run of comments and attached nodes above `line` begins, and its comments."""
         found = []
-        if line - 1 not in self._by_last_line and (leading := self._by_last_line.get(line - 2)):
+        if line - 1 not in self._by_last_line:
+            if not (leading := self._by_last_line.get(line - 2)):
+                return line, ""
             # A `/**` comment may stand one empty line away, unless it heads the file.
             _, opens, closes, _ = leading
             is_doc = opens and _DOC_BLOCK.match(self._source, opens)

@@ -4,6 +4,8 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -27,6 +29,7 @@ _CLAUSE_GAP = 4
 _NAME_CAPTURES = {f"def.{kind}": kind for kind in ("none", "scope", *KINDS, "member", "prototype")}
 
 _NOT_SPACE = re.compile(rb"\S")
+_BRACES = re.compile(rb"\{[^\n]*\n.*\}", re.DOTALL)
 
 _VISIBILITIES = ("private", "protected", "internal", "public")
 _FLAGS = (*_VISIBILITIES, "static", "async")
@@ -62,18 +65,22 @@ class Definition(NamedTuple):
 class _Extent:
     """The node of one definition, with the captures that lie directly in it."""
 
-    def __init__(self, node: Node, parent: "_Extent | None") -> None:
-        self.node = self.last = node
-        self.start, self.end = node.byte_range
+    __slots__ = (
+        *("chained", "end", "flags", "holder", "last", "names", "parent", "parts", "prefix"),
+        *("start", "type_prefix"),
+    )
+
+    def __init__(self, node: Node, start: int, end: int, parent: "_Extent | None") -> None:
+        self.last = node
+        self.start, self.end = start, end
         self.parent = parent
         # The `b = ...` of `a = b = ...`, which stands beside `a` and shares its body.
         self.chained = False
         self.names: dict[int, tuple[Node, str]] = {}
         self.parts: dict[str, list[Node]] = {}
         # What the definitions inside inherit: a dotted prefix, and the kind of thing that they are in.
-        self.prefix: str = parent.prefix if parent else ""
-        self.holder: str = parent.holder if parent else ""
-        self.type_prefix: str = parent.type_prefix if parent else ""
+        self.prefix = self.holder = self.type_prefix = ""
+        self.flags: tuple[str, ...] = ()
 
 
 class Definitions:
@@ -83,10 +90,11 @@ class Definitions:
         self._leading = Leading(source, captures)
         self._extents: list[_Extent] = []
         self._starts: list[int] = []
-        self._flags: defaultdict[int, set[str]] = defaultdict(set)
+        self._flags: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
         self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
         self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
         self._clauses = {node.start_byte for node in captures["clause"]}
+        self._has_scopes = bool(captures["def.scope"])
         for node in captures["before"]:
             if following := _NOT_SPACE.search(source, node.end_byte):
                 self._wrappers.setdefault(following.start(), node)
@@ -98,6 +106,9 @@ class Definitions:
         added: defaultdict[str, list[str]] = defaultdict(list)
         found: list[tuple[Node, Definition]] = []
         latest: dict[str, int] = {}
+        if not self._clauses and not self._has_scopes:
+            yield from self._found(added)
+            return
         for node, definition in self._found(added):
             at = latest.get(definition.symbol) if node.start_byte in self._clauses else None
             if at is not None and found[at][1].end_line >= definition.start_line - _CLAUSE_GAP:
@@ -115,24 +126,29 @@ class Definitions:
         """The same, leaving in `added` the supertypes that a scope gives its type."""
         values: set[str] = set()
         for extent in self._extents:
-            if "free" not in extent.parts and (parent := _holding(extent)):
-                extent.prefix, extent.holder = parent.prefix, parent.holder
-                extent.type_prefix = parent.type_prefix
-            else:
-                extent.prefix = extent.holder = extent.type_prefix = ""
-            if "locals" in extent.parts:
+            parts, names, outer = extent.parts, extent.names, _holding(extent)
+            if outer and "free" not in parts:
+                extent.prefix, extent.holder, extent.type_prefix = (
+                    outer.prefix,
+                    outer.holder,
+                    outer.type_prefix,
+                )
+            if "locals" in parts:
                 extent.holder = "function"
-            elif "members" in extent.parts:
+            elif "members" in parts:
                 extent.holder = "scope"
             prefix, holder = extent.prefix, extent.holder
-            if owners := extent.parts.get("owner"):
-                prefix, holder = prefix + "".join(self._owner(node) + "." for node in owners), "scope"
+            if "owner" in parts:
+                prefix += "".join(self._owner(node) + "." for node in parts["owner"])
+                holder = "scope"
             first = True
-            body_at = extent.parts["body"][0].start_byte if "body" in extent.parts else extent.end
-            for start, (node, captured) in sorted(extent.names.items(), key=lambda item: item[0]):
-                if start > body_at > min(extent.names) and next(iter(extent.names.values()))[1] not in VALUES:
-                    break  # A stray from a syntax error in the body.
-                end = extent.parts.get("name.end", (node,))[-1].end_byte
+            for start in sorted(names):
+                node, captured = names[start]
+                if captured in VALUES and holder in CALLABLES:
+                    continue  # A local variable.
+                if len(names) > 1 and _is_stray(extent, start):
+                    break
+                end = (parts["name.end"][-1] if "name.end" in parts else node).end_byte
                 name = bare_name(self._source[start:end].decode("utf-8", "replace"))
                 kind = _kind(captured, name, holder)
                 if not name or not kind or (captured == "member" and not extent.type_prefix):
@@ -149,34 +165,32 @@ class Definitions:
                 if kind == "scope" or (captured == "member" and symbol in values):
                     continue
                 values.add(symbol)
-                yield node, self._describe(extent, node, name, symbol, kind)
+                yield node, self._describe(extent, outer, node, name, symbol, kind)
 
     def _nest(self, captures: Captures) -> None:
         nodes = {
-            (node.start_byte, -node.end_byte): node
-            for node in (*captures["locals"], *captures["members"], *captures["extent"])
+            node.byte_range: node for node in (*captures["locals"], *captures["members"], *captures["extent"])
         }
         for node in captures["import.statement"]:  # `x = require(...)` defines nothing.
-            nodes.pop((node.start_byte, -node.end_byte), None)
-        local = {node.byte_range for node in captures["locals"]}
-        members = {node.byte_range for node in captures["members"]}
+            nodes.pop(node.byte_range, None)
+        holds = {node.byte_range: part for part in ("members", "locals") for node in captures[part]}
         chained = {node.byte_range for node in captures["chained"]}
         after = {last.end_byte: node for node in captures["after"] if (last := node.prev_sibling)}
         around: _Extent | None = None
-        for (start, _), node in sorted(nodes.items(), key=lambda item: item[0]):
+        # By start, and the longer first.
+        for place in sorted(sorted(nodes, reverse=True), key=itemgetter(0)):
+            start, end = place
             while around and around.end <= start:
                 around = around.parent
-            follows = around is not None and around.end == node.end_byte and node.byte_range in chained
-            around = _Extent(node, around)
-            around.chained = follows
-            if last := after.pop(around.end, None):
-                around.last, around.end = last, last.end_byte
-            if node.byte_range in local:
-                around.parts["locals"] = []
-            elif node.byte_range in members:
-                around.parts["members"] = []
-            self._extents.append(around)
-            self._starts.append(start)
+            extent = _Extent(nodes[place], start, end, around)
+            if chained and place in chained:
+                extent.chained = around is not None and around.end == end
+            if after and (last := after.pop(end, None)):
+                extent.last, extent.end = last, last.end_byte
+            if holds and place in holds:
+                extent.parts[holds[place]] = []
+            self._extents.append(around := extent)
+        self._starts = [extent.start for extent in self._extents]
 
     def _around(self, node: Node, *, strictly: bool = False) -> _Extent | None:
         start, end = node.byte_range
@@ -202,7 +216,10 @@ class Definitions:
         for flag in _FLAGS:
             for node in captures.get(flag, ()):
                 if extent := self._around(node):
-                    self._flags[node.start_byte if node.start_byte in extent.names else ~id(extent)].add(flag)
+                    if node.start_byte in extent.names:
+                        self._flags[node.start_byte] += (flag,)
+                    else:
+                        extent.flags += (flag,)
         for visibility in _VISIBILITIES:
             for node in captures.get(f"section.{visibility}", ()):
                 self._sections[self._around(node)].append((node.start_byte, visibility))
@@ -210,49 +227,47 @@ class Definitions:
     def _owner(self, node: Node) -> str:
         """`a::B<T>` as `a.B`."""
         spelled = bare_name(text(self._source, node))
+        if spelled.replace(".", "_").isidentifier():
+            return spelled.strip(".")
         while (shorter := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", spelled)) != spelled:
             spelled = shorter
         return re.sub(r"::|\\", ".", spelled).strip("*&?. ")
 
-    def _describe(self, extent: _Extent, node: Node, name: str, symbol: str, kind: str) -> Definition:
+    def _describe(
+        self, extent: _Extent, outer: _Extent | None, node: Node, name: str, symbol: str, kind: str
+    ) -> Definition:
         source, parts, name_at = self._source, extent.parts, node.start_byte
-        whole, outer_start = extent.node, extent.start
+        outer_start = extent.start
         while (wrapper := self._wrappers.get(outer_start)) and wrapper.start_byte < outer_start:
-            whole, outer_start = wrapper, wrapper.start_byte
+            outer_start = wrapper.start_byte
         start = min(self._leading.skip(outer_start), name_at)
-        bodies = parts.get("body")
-        end = (
-            next((body.start_byte for body in bodies if body.start_byte > name_at), extent.end)
-            if bodies
-            else extent.end
-        )
+        end = extent.end
+        for body in parts.get("body", ()):
+            if body.start_byte > name_at:
+                end = body.start_byte
+                break
         longest = _LONGEST_VALUE_SIGNATURE if kind in VALUES else _LONGEST_SIGNATURE
-        end = min(end, name_at + 8 * longest)
-        opening, closing = source.find(b"{", start, name_at), source.rfind(b"}", start, name_at)
-        if 0 <= opening < closing and source.find(b"\n", opening, closing) >= 0:  # `struct {...} name`
-            signature = f"{self._leading.code(start, opening)} {{…{self._leading.code(closing, end)}"
-            words = source[start:opening].split() + source[closing:name_at].split()
-        else:
-            signature, words = self._leading.code(start, end), source[start:name_at].split()
-        signature = signature.rstrip(" {:;=,\\")
-        flags = {_KEYWORDS[word] for word in words if word in _KEYWORDS}
-        flags.update(self._flags.get(name_at, ()), self._flags.get(~id(extent), ()))
+        signature, flags = self._signature(start, name_at, min(end, name_at + 8 * longest))
+        flags += extent.flags + self._flags.get(name_at, ())
         if self._private and name.startswith(self._private):
-            flags.add("private")
-        outer = _holding(extent)
-        visibility = next((each for each in _VISIBILITIES if each in flags), None) if flags else None
+            flags += ("private",)
+        visibility = next(filter(flags.__contains__, _VISIBILITIES), None) if flags else None
         if visibility is None and kind != "namespace":
-            labels = [label for label in self._sections.get(outer, ()) if label[0] < start]
+            labels = self._sections and [label for label in self._sections.get(outer, ()) if label[0] < start]
             visibility = max(labels)[1] if labels else self._visibility
-        start_line, comment = self._leading.above(whole.start_point[0] + 1, outer_start)
-        if outer and outer.names and outer.names[min(outer.names)][0].start_point[0] == whole.start_point[0]:
-            start_line, comment = whole.start_point[0] + 1, ""  # What stands above is about the outer one.
+        line = node.start_point[0] + 1
+        first_line = line - source.count(b"\n", outer_start, name_at)
+        start_line, comment = self._leading.above(first_line, outer_start)
+        if start_line != first_line and outer and outer.names:
+            outer_line = outer.names[min(outer.names)][0].start_point[0] + 1
+            if outer_line == first_line:  # What stands above is about the outer one.
+                start_line, comment = first_line, ""
         doc = text(source, parts["doc"][0]) if "doc" in parts else comment
         return Definition(
             name,
             symbol,
             kind,
-            node.start_point[0] + 1,
+            line,
             start_line,
             last_line(extent.last),
             signature if len(signature) <= longest else signature[: longest - 1] + "…",
@@ -263,13 +278,28 @@ class Definitions:
             ",".join(map(self._owner, parts["base"])) if "base" in parts else None,
         )
 
+    def _signature(self, start: int, name_at: int, end: int) -> tuple[str, tuple[str, ...]]:
+        """The text between two offsets on one line, and the flags that the words before the name set."""
+        code, before = self._leading.code, self._source[start:name_at]
+        if b"}" in before and (braces := _BRACES.search(before)):  # `struct {...} name`
+            signature = f"{code(start, start + braces.start())} {{…{code(start + braces.end() - 1, end)}"
+            before = before[: braces.start()] + b" " + before[braces.end() - 1 :]
+        else:
+            signature = code(start, end)
+        return signature.rstrip(" {:;=,\\"), _flags_in(before)
+
+
+@lru_cache(1024)
+def _flags_in(words: bytes) -> tuple[str, ...]:
+    return tuple(_KEYWORDS[word] for word in words.split() if word in _KEYWORDS)
+
 
 def _holding(extent: _Extent) -> _Extent | None:
     """The extent around this one. In `typedef struct a {...} b`, that is not `b`."""
     while extent.chained and extent.parent:
         extent = extent.parent
     parent = extent.parent
-    precedes = parent and parent.names and "body" in extent.parts and extent.end <= min(parent.names)
+    precedes = parent and "body" in extent.parts and parent.names and extent.end <= min(parent.names)
     if parent and precedes and any(captured in TYPES for _, captured in extent.names.values()):
         parent = parent.parent
     while parent and not parent.names and not parent.parts:
@@ -277,8 +307,14 @@ def _holding(extent: _Extent) -> _Extent | None:
     return parent
 
 
+def _is_stray(extent: _Extent, start: int) -> bool:
+    """Whether the name at `start` lies in the body of a definition named earlier, after a syntax error."""
+    body_at = extent.parts["body"][0].start_byte if "body" in extent.parts else extent.end
+    return start > body_at > min(extent.names) and next(iter(extent.names.values()))[1] not in VALUES
+
+
 def _kind(captured: str, name: str, holder: str) -> str | None:
-    """What a captured name is, given what holds it. A local variable is nothing."""
+    """What a captured name is, given what holds it."""
     in_type = holder in TYPES or holder == "scope"
     if captured == "none":
         return None
@@ -288,8 +324,6 @@ def _kind(captured: str, name: str, holder: str) -> str | None:
         return "method" if in_type else None if holder in CALLABLES else "function"
     if captured == "function" and in_type:
         return "method"
-    if captured in VALUES and holder in CALLABLES:
-        return None
     if captured == "variable":
         return "field" if in_type else "constant" if name.isupper() else "variable"
     return captured

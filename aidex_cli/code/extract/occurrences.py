@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from tree_sitter import Node
 
@@ -15,6 +16,7 @@ _DEF, _CALL, _IMPORT, _REF = map(ROLES.index, ("def", "call", "import", "ref"))
 
 # Longer ones are data that happens to parse as a name.
 _LONGEST_NAME = 200
+_PLAIN = re.compile(rb"\w{1,%d}" % _LONGEST_NAME)
 
 # `@name`, `:name` and `name:`.
 _SIGILS = re.compile(r"^(?:@@?|:)(?=\w)|^(\w+[?!]?):$")
@@ -44,9 +46,7 @@ def occurrences(source: bytes, captures: Captures, defined: Iterable[Node]) -> d
         codes[source[start : node.end_byte]].append(
             node.start_point[0] + 1 << ROLE_BITS | role_at(start, _REF)
         )
-    for name in [
-        name for name in codes if not name.replace(b"_", b"a").isalnum() or len(name) > _LONGEST_NAME
-    ]:
+    for name in list(filterfalse(_PLAIN.fullmatch, codes)):
         found_at = codes.pop(name)
         if 0 < len(plain := bare_name(name.decode("utf-8", "replace")).encode()) <= _LONGEST_NAME:
             codes[plain] += found_at
@@ -71,5 +71,4 @@ def _unbound(source: bytes, captures: Captures) -> list[Node]:
 
 def bare_name(spelled: str) -> str:
     """A name as a user types it: on one line, without the quotes or sigils that its language puts on it."""
-    name = " ".join(spelled.strip('"`').split())
-    return name if name.isidentifier() else _SIGILS.sub(r"\1", name)
+    return spelled if spelled.isidentifier() else _SIGILS.sub(r"\1", " ".join(spelled.strip('"`').split()))
