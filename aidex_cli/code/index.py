@@ -70,6 +70,10 @@ class Index:
         rebuild: bool = False,
     ) -> "Changes":
         """Re-index what differs from the disk, after waiting for any other indexer."""
+        from aidex_cli.code import workers
+
+        workers.prepare(many=rebuild or not os.path.exists(self.path))
+
         from aidex_cli.code.history.journal import Journal
         from aidex_cli.code.projects.registry import register_if_possible
         from aidex_cli.code.refresh import Refresh

@@ -1,6 +1,5 @@
 """Extraction in child processes: on every core, and out of reach of a parser that hangs or crashes."""
 
-import marshal
 import os
 import subprocess
 import threading
@@ -8,9 +7,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from queue import Queue
-from typing import IO, Any
+from typing import Any
 
 from aidex_cli.code.extracted import Extracted
+from aidex_cli.code.wire import receive, send
 from aidex_cli.core.errors import AidexError
 from aidex_cli.core.program import command_line
 
@@ -19,25 +19,14 @@ _BATCH = 16
 _FILES_PER_WORKER = 48
 # One process stores what the workers extract, and cannot keep up with more.
 _MOST_WORKERS = 8
+# How many are started before it is known whether a new project needs them.
+_PREPARED = 2
 
 # The exit status of faulthandler's watchdog. A crash ends in a signal instead.
 _TIMED_OUT = 1
 
 # A server keeps one worker between edits. It ends when its input closes, so it never outlives us.
 _idle: deque["_Worker"] = deque()
-
-
-def send(pipe: IO[bytes], message: Any) -> None:
-    data = marshal.dumps(message)
-    pipe.write(len(data).to_bytes(4) + data)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> Any:
-    """The next message, or None if the other end has gone."""
-    size = int.from_bytes(pipe.read(4))
-    data = pipe.read(size)
-    return marshal.loads(data) if size and len(data) == size else None
 
 
 class _Worker:
@@ -72,13 +61,23 @@ class _Worker:
         self.process.wait()
 
 
+def prepare(*, many: bool) -> None:
+    """Start workers now, so that they load their libraries while the files to read are being found."""
+    _idle.extend(_Worker() for _ in range((min(_cores(), _PREPARED) if many else 1) - len(_idle)))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def extract_all(
     root: str, files: Sequence[tuple[str, str]], seconds: float
 ) -> Iterator[tuple[str, Extracted]]:
     """Extract each (path, language) under `root`, in no order, giving none more than `seconds`."""
     batches = deque(files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, _MOST_WORKERS, -(-len(files) // _FILES_PER_WORKER))
+    count = min(_cores(), _MOST_WORKERS, -(-len(files) // _FILES_PER_WORKER))
+    while len(_idle) > max(count, 1) and (spare := _take(_idle)):
+        spare.stop()
     # Bounded, so that memory stays flat when storing is the slower side.
     results: Queue[list[tuple[str, Extracted]] | Exception | None] = Queue(maxsize=4 * _MOST_WORKERS)
 

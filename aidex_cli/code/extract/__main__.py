@@ -6,10 +6,12 @@ import os
 import sys
 
 from aidex_cli.code.extract.file import extract_file
-from aidex_cli.code.workers import receive, send
+from aidex_cli.code.wire import receive, send
+from aidex_cli.core.text import encoding_of
 
 # The collector would walk a million nodes in vain. It runs once a batch instead.
 gc.disable()
+encoding_of(b"The first call loads the detector's models.")
 send(sys.stdout.buffer, "ready")
 
 with open(os.devnull, "w") as nowhere:
