@@ -26,5 +26,4 @@ def callees(
         aidex callees OrderService.charge --depth 2 --format text
     """
     index = open_index(call.project, refresh=not no_refresh)
-    for argument in symbol:
-        yield from walks.callees(index, argument, depth)
+    return walks.callees(index, *symbol, depth=depth)

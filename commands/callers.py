@@ -27,5 +27,4 @@ def callers(
         aidex callers OrderService.charge --depth 2 --format text
     """
     index = open_index(call.project, refresh=not no_refresh)
-    for argument in symbol:
-        yield from walks.callers(index, argument, depth, call.needed)
+    return walks.callers(index, *symbol, depth=depth, needed=call.needed)

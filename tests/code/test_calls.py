@@ -98,7 +98,7 @@ class Rush(Order):
     "typescript": (
         "src/pay/card.ts:charge",
         {
-            "src/pay/card.ts": "export default function charge() {}\nexport { charge }\n",
+            "src/pay/card.ts": "export default function charge() {}\nexport { charge, charge as take }\n",
             "src/pay/index.ts": "export * from './card'\n",
             "src/other.js": "function charge() {}\ncharge()\n",
             "src/a.tsx": """\
@@ -109,6 +109,7 @@ function f(x) {
   bill() // YES
   pay.charge() // YES
   charge() // YES
+  pay.take() // YES
   x?.charge() // MAYBE
 }
 function g() {

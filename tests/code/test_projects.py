@@ -134,3 +134,31 @@ def test_projects_over_mcp(shop, mcp, tmp_path):
     mcp("project", action="link", target=str(tmp_path / "billing"))
     assert mcp("query", term="helper", scope="linked")[0]["project"] == str(tmp_path / "billing")
     assert [each["name"] for each in mcp("project")] == ["billing", "shop"]
+
+
+def test_forgetting_deletes_no_memory(aidex, shop):
+    aidex("note", "write", "Half done")
+    aidex("task", "add", "Ship it")
+    assert aidex("project", "forget", "shop").record["state"] == "forgotten"
+    aidex("project", "list", status=1)
+    assert aidex("note", "read").record["text"] == "Half done"
+    assert aidex("task", "list").column("title") == ["Ship it"]
+    aidex("index")
+    assert aidex("project", "list").column("name") == ["shop"]
+
+
+def test_a_new_clone_adopts_earlier_memory(aidex, shop, tmp_path):
+    aidex("note", "write", "Half done")
+    aidex("task", "add", "Earlier")
+    aidex("graph", "remember", "Payments", "Cards are charged exactly once")
+    aidex("project", "add", "--tag", "work")
+    assert "No other project" in aidex("project", "adopt", status=2).error
+    git(tmp_path, "clone", "--quiet", shop, "again")
+    shutil.rmtree(shop)
+    aidex.cwd = tmp_path / "again"
+    aidex("task", "add", "Later")
+    assert aidex("project", "adopt").record["name"] == "shop"
+    assert aidex("note", "read").record["text"] == "Half done"
+    assert sorted(aidex("task", "list").column("title")) == ["Earlier", "Later"]
+    assert "exactly once" in aidex("graph", "get", "Payments").stdout
+    assert aidex("project", "list", "--tag", "work").column("name") == ["again"]

@@ -13,6 +13,7 @@ from aidex_cli.code.store import SYMBOL_BITS
 from aidex_cli.code.terms import Term
 
 _COLUMNS = "id, name, symbol, kind, line, start_line, end_line, signature, visibility, static, bases"
+_BY_ID = f"SELECT {_COLUMNS} FROM symbols WHERE id = ?"
 _FILES = "SELECT files.id, path, language, encoding FROM files"
 
 _dialect = cache(dialect_for)
@@ -41,6 +42,7 @@ class File:
         self._encoding = encoding
         self._named: dict[str, list[Definition]] = {}
         self._places: dict[str, list[tuple[int, Role]]] = {}
+        self._around: dict[int, list[Definition]] = {}
         self.id = id
         self.path = path
         self.folder = path.rpartition("/")[0]
@@ -89,8 +91,10 @@ class File:
 
     def around(self, line: int) -> list[Definition]:
         """The definitions that hold a line, innermost first. A field that a method sets holds nothing."""
+        if line in self._around:
+            return self._around[line]
         ids = [id for start, end, id in self._extents if start <= line <= end]
-        found: list[Definition] = []
+        found = self._around[line] = []
         for each in map(self._codebase.by_id, ids):
             if each.kind not in VALUES or not found or found[0].kind not in CALLABLES:
                 found.insert(0, each)
@@ -145,7 +149,7 @@ class Codebase:
         return self._definitions[row[0]]
 
     def by_id(self, id: int) -> Definition:
-        return self._definitions.get(id) or self._files[id >> SYMBOL_BITS].select("id = ?", id)[0]
+        return self._definitions.get(id) or self.definition(self.index.rows(_BY_ID, (id,))[0])
 
     @cached_property
     def paths(self) -> list[str]:

@@ -55,10 +55,15 @@ class Dialect(NamedTuple):
     unit: Literal["file", "folder", "namespace", "project"] = "file"
     # What importing a module without an alias brings: its first or last word, or all that it holds.
     plain_import: Literal["first", "last", "all", "nothing"] = "nothing"
+    # How an import starts that also brings all, where others do not.
+    opening: tuple[str, ...] = ()
     # Substitutions that turn a module's name into a path. It may start `./` (the file's folder),
     # `%` (the file's own module) or `^` (the nearest folder with one of `roots`).
     to_path: tuple[tuple[str, str], ...] = ()
     roots: tuple[str, ...] = ()
+    # How a line starts that makes a name the module's value, and what stands between two names of one export.
+    default_exports: tuple[str, ...] = ()
+    renamed: str = ""
     # Words that start a module's name anywhere in the code.
     anchors: tuple[str, ...] = ()
     # What a module's path lacks to be a file. One with a slash stands for its folder.
@@ -93,6 +98,8 @@ _SCRIPT = Dialect(
     returns=_COLON_RESULT,
     typed=False,
     to_path=((r"\.[cm]?[jt]sx?$", ""), (r"^[@~#]/|^\$(?=lib)", "/")),
+    default_exports=("export default ", "module.exports = ", "export = "),
+    renamed=" as ",
     endings=(*_SCRIPT_ENDINGS, "", *("/index" + ending for ending in _SCRIPT_ENDINGS)),
     manifest=("package.json", r'"name"\s*:\s*"([^"]+)"', ("src", "", "lib")),
 )
@@ -153,7 +160,7 @@ DIALECTS = {
         binds=r"\bvar [\w, ]*§|§[\w\s,]*:=|\bfunc ?\([^)]*§[ ,]",
         declares=_AFTER,
         parameter=r"[(,] ?§(?:, \w+)* ",
-        returns=rf"\) \(?\*?{_TYPE}(?:, error\))?$",
+        returns=rf"\) (?:\((?:\w+ )?)?\*?{_TYPE}(?:(?:, [^()]*)?\))?$",
         unit="folder",
         plain_import="last",
         manifest=("go.mod", r"(?m)^module\s+(\S+)", ("",)),
@@ -214,9 +221,12 @@ DIALECTS = {
         selves=("self",),
         typed=False,
         to_path=((r"\.", "/"),),
+        default_exports=("return ",),
         endings=(".lua", "/init.lua"),
     ),
-    "elixir": _GLOBAL._replace(selves=("__MODULE__",), implicit_self=True, plain_import="last"),
+    "elixir": _GLOBAL._replace(
+        selves=("__MODULE__",), implicit_self=True, plain_import="last", opening=("import ",)
+    ),
     "haskell": Dialect(comment="--", plain_import="all", to_path=((r"\.", "/"),), endings=(".hs",)),
     "bash": _GLOBAL._replace(separators=()),
     "sql": _GLOBAL._replace(comment="--"),

@@ -1,5 +1,6 @@
 """What a name means where it stands: through scopes, imports, `self` and supertypes."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import wraps
 from itertools import pairwise
@@ -85,7 +86,7 @@ class Resolver:
             meaning = self._own_type(file, line)
         else:
             meaning = self._bare(file, line, head.name)
-        if meaning is None and dialect.unit in ("project", "namespace") and steps[1:]:
+        if meaning is None and dialect.unit in ("project", "namespace") and steps[1:] and not head.called:
             return self._qualified(file, [step.name for step in steps])
         for step, following in pairwise(steps):
             meaning = self._member(file, self._value(meaning, step.called), following.name)
@@ -151,8 +152,14 @@ class Resolver:
         if imported:
             meant = [self._imported(file, *each, name) for each in imported]
             return meant[0] if not defined and all(each == meant[0] for each in meant) else None
-        for _, module, taken, alias in reversed(file.imports):
-            if not alias and (taken == "*" or (not taken and file.dialect.plain_import == "all")):
+        for own, exported in renamings(file, name):
+            if exported == name:
+                return self._exported(file, own)
+        for line, module, taken, alias in reversed(file.imports):
+            opening = file.dialect.opening and file.text(line).lstrip().startswith(file.dialect.opening)
+            if not alias and (
+                taken == "*" or (not taken and (opening or file.dialect.plain_import == "all"))
+            ):
                 holder = self._module(file, module)
                 if holder and (found := self._member(file, holder, name, certain=True)):
                     return found
@@ -247,7 +254,7 @@ class Resolver:
     def default_export(self, file: File) -> list[Definition]:
         named = file.select("(symbol = 'default' OR signature LIKE 'export default %') AND symbol = name")
         for text in () if named else file.lines:
-            if text.startswith(("export default ", "module.exports = ", "export = ")):
+            if text.startswith(file.dialect.default_exports):
                 name = text.rstrip("; ").rpartition(" ")[2]
                 named = named or file.defined(name, name)
         return named
@@ -290,11 +297,8 @@ class Resolver:
             inner = f"{module.path}.{name}"
             return self._qualified(file, parts(inner)) or (None if certain else Module(inner))
         found = self._exported(module.file, name) if module.file else None
-        if found is None and module.file:  # The members of the one object that a module exports.
-            members = [
-                each for each in module.file.select("name = ?", name) if each.parent in ("M", "default")
-            ]
-            found = members or None
+        if found is None and module.file and dialect.default_exports:
+            found = self._inherited(self.default_export(module.file) or (), name)
         return self.modules.at(dialect, f"./{module.path}/{name}") if found is None else found
 
     def _inherited(self, types: Sequence[Definition], name: str) -> list[Definition] | None:
@@ -381,6 +385,14 @@ class Resolver:
         if not isinstance(meaning, list):
             return None
         return [each for each in meaning if each.kind in TYPES] or None
+
+
+def renamings(file: File, name: str) -> Iterator[tuple[str, str]]:
+    """The two names of each `export { own as exported }` in which `name` is one."""
+    if word := file.dialect.renamed:
+        for line, _ in file.places(name):
+            if word in (text := file.text(line)) and not file.around(line):
+                yield from re.findall(rf"([\w$]+){word}([\w$]+)\s*(?:[,}}]|$)", text)
 
 
 def _is_private(definition: Definition) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aidex_cli.code.calls.codebase import Definition, File
 from aidex_cli.code.calls.modules import Module
-from aidex_cli.code.calls.resolver import Meaning, Resolver
+from aidex_cli.code.calls.resolver import Meaning, Resolver, renamings
 from aidex_cli.code.kinds import TYPES, Role
 
 
@@ -135,7 +135,9 @@ def _aliases(resolver: Resolver, name: str, targets: Sequence[Definition]) -> It
                 yield file, alias
                 yield from ((other, alias) for other in codebase.using(alias))
     for target in exported:
-        if target.file.dialect.family == "script" and target in (resolver.default_export(target.file) or ()):
+        for own, alias in renamings(target.file, name):
+            yield from ((other, alias) for other in (codebase.using(alias) if own == name else ()))
+        if target.file.dialect.default_exports and target in (resolver.default_export(target.file) or ()):
             for file in codebase.importing(resolver.modules.own(target.file).rpartition("/")[2]):
                 yield from (
                     (file, alias)

@@ -31,10 +31,7 @@ def bindings(scope: Definition, name: str, line: int) -> list[Clue | None]:
     ):
         found.append(clue)
     for at in sorted(lines):
-        text = marked(file.text(at), bare)
-        for separator in dialect.separators:
-            text = text.replace(separator + "§", separator + "_")
-        if (at <= line or not dialect.typed) and "§" in text and re.search(dialect.binds, text):
+        if (at <= line or not dialect.typed) and (text := _binding(file, at, bare)):
             clue = _declared(file, at, text) or _made(file, at, text)
             if clue or not (dialect.typed and found and text.lstrip().startswith("§ = ")):
                 found.append(clue)
@@ -78,4 +75,13 @@ def _type(pattern: str, text: str) -> str | None:
 def is_bound(file: File, name: str, first: int, last: int) -> bool:
     """Whether any of these lines makes `name` a variable."""
     lines = (at for at, role in file.places(name) if role == "ref" and first <= at <= last)
-    return any(re.search(file.dialect.binds, marked(file.text(at), name)) for at in lines)
+    return any(_binding(file, at, name) for at in lines)
+
+
+def _binding(file: File, line: int, name: str) -> str | None:
+    """A line with `name` marked, if it binds that."""
+    text = marked(file.text(line), name)
+    # `a.name` is another name, and `name.a` only uses it.
+    for separator in file.dialect.separators:
+        text = text.replace(separator + "§", separator + name).replace("§" + separator, name + separator)
+    return text if "§" in text and re.search(file.dialect.binds, text) else None

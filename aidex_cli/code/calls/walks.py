@@ -46,9 +46,20 @@ def is_distinctive(codebase: Codebase, name: str) -> bool:
     return len(codebase.named(name)) <= _DISTINCTIVE
 
 
-def callers(index: Index, argument: str, depth: int = 1, needed: int | None = None) -> Iterator[Record]:
-    """The calls of what `argument` names, then the calls of their callers. Certain ones come first."""
+def callers(index: Index, *arguments: str, depth: int = 1, needed: int | None = None) -> Iterator[Record]:
+    """The calls of what each argument names, then the calls of their callers. Certain ones come first."""
     resolver = Resolver(Codebase(index))
+    return (record for argument in arguments for record in _callers(resolver, argument, depth, needed))
+
+
+def callees(index: Index, *arguments: str, depth: int = 1) -> Iterator[Record]:
+    """The definitions that are called in what each argument names, and in them. Certain ones come first."""
+    resolver = Resolver(Codebase(index))
+    return (record for argument in arguments for record in _callees(resolver, argument, depth))
+
+
+def _callers(resolver: Resolver, argument: str, depth: int, needed: int | None) -> Iterator[Record]:
+    index = resolver.codebase.index
     target = parse_target(index, argument)
     targets = targets_of(resolver.codebase, target)
     bare = target.symbol if target.path is None and target.symbol == last_name(target.symbol or "") else None
@@ -107,9 +118,8 @@ def callers(index: Index, argument: str, depth: int = 1, needed: int | None = No
         explain_unknown(index, argument, target)
 
 
-def callees(index: Index, argument: str, depth: int = 1) -> Iterator[Record]:
-    """The definitions that are called in what `argument` names, and in them. Certain ones come first."""
-    resolver = Resolver(Codebase(index))
+def _callees(resolver: Resolver, argument: str, depth: int) -> Iterator[Record]:
+    index = resolver.codebase.index
     target = parse_target(index, argument)
     frontier = targets_of(resolver.codebase, target)
     if not frontier:
