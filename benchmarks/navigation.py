@@ -16,8 +16,8 @@ PROJECTS = 100
 FILES_PER_PROJECT = 20
 
 
-def records(*words: str | Path, cwd: Path, stdin: str = "") -> list[dict]:
-    printed = run(harness.aidex(), *words, cwd=cwd, stdin=stdin.encode())
+def records(*words: str | Path, cwd: Path) -> list[dict]:
+    printed = run(harness.aidex(), *words, cwd=cwd)
     return [json.loads(line) for line in printed.splitlines()]
 
 
@@ -40,23 +40,27 @@ def call_sites(root: Path) -> dict[str, dict[tuple[str, int], list[int]]]:
 
 def agreement(table: Table, root: Path) -> None:
     import jedi
+    from jedi.inference.gradual import typeshed
 
+    # jedi ships stubs for Django, which would hide the very source that is being asked about.
+    typeshed.DJANGO_INIT_PATH = root / "no-stubs.pyi"
     sites = call_sites(root)
-    listed = records("callers", "-", "--fields", "path,line,certain,calls", cwd=root, stdin="\n".join(sites))
-    # Each name's calls are listed in turn, so a line must be listed once for each name that it calls.
-    counts: dict[tuple[str, int], int] = defaultdict(int)
-    for record in listed:
-        counts[record["path"], record["line"]] += 1
+    # Names are answered in turn, so a name with one known call marks where each answer ends.
+    (root / "end.py").write_text("end_of_answer()\n")
+    asked = [word for name in sites for word in (name, "end_of_answer")]
+    answers: list[list[dict]] = [[]]
+    for record in records("callers", *asked, "--fields", "path,line,certain,calls", cwd=root):
+        answers.append([]) if record["path"] == "end.py" else answers[-1].append(record)
+    listed, missed = [], []
+    for (name, places), answer in zip(sites.items(), answers[:-1], strict=True):
+        listed += [{**each, "name": name} for each in answer if (each["path"], each["line"]) in places]
+        missed += places.keys() - {(each["path"], each["line"]) for each in answer}
     total = sum(map(len, sites.values()))
-    for places in sites.values():
-        for place in places:
-            counts[place] -= 1
-    missed = {place: -count for place, count in counts.items() if count < 0}
     for place in missed:
         print("missed", *place, file=sys.stderr)
     table.row(
         f"Call lines that `ast` sees, for all {len(sites):,} names",
-        f"{sum(missed.values())} of {total:,} missed",
+        f"{len(missed)} of {total:,} missed",
         "none",
         not missed,
     )
@@ -67,20 +71,19 @@ def agreement(table: Table, root: Path) -> None:
     for record in records("sig", "--fields", "path,line,symbol", cwd=root):
         defined[record["path"], record["line"]].add(record["symbol"])
     project = jedi.Project(root, added_sys_path=[root / "tests"])
-    edges = [each for each in certain if (each["path"], each["line"]) in sites.get(last(each["calls"]), ())]
     agreed = silent = 0
-    for edge in random.Random(SEED).sample(edges, EDGES):
+    for edge in random.Random(SEED).sample(certain, EDGES):
         path, line = edge["path"], edge["line"]
         script = jedi.Script(path=root / path, project=project)
         text = (root / path).read_bytes().split(b"\n")[line - 1]
-        answers = [
+        found = [
             (answer.module_path, answer.line)
-            for end in sites[last(edge["calls"])][path, line]
+            for end in sites[edge["name"]][path, line]
             for answer in script.goto(line, len(text[:end].decode()) - 1, follow_imports=True)
         ]
         theirs = {
             (file.relative_to(root).as_posix(), at)
-            for file, at in answers
+            for file, at in found
             if file and file.is_relative_to(root)
         }
         # The same definition, not only the same dotted name: its own callers must hold this call.
@@ -88,8 +91,8 @@ def agreement(table: Table, root: Path) -> None:
         if ours and (len(homes(defined, edge["calls"])) == 1 or is_listed(root, ours, edge)):
             agreed += 1
         else:
-            silent += not answers
-            print("differs", edge, answers, file=sys.stderr)
+            silent += not found
+            print("differs", edge, found, file=sys.stderr)
     measured = f"{agreed / EDGES:.1%} ({silent} of the {EDGES - agreed} others have no answer from jedi)"
     table.row(
         f"{EDGES} random certain calls that jedi resolves alike",
@@ -97,10 +100,6 @@ def agreement(table: Table, root: Path) -> None:
         "at least 95%",
         agreed >= 0.95 * EDGES,
     )
-
-
-def last(symbol: str) -> str:
-    return symbol.rpartition(".")[2]
 
 
 def homes(defined: dict[tuple[str, int], set[str]], symbol: str) -> set[str]:
