@@ -18,7 +18,7 @@ def context(
     budget: Annotated[int, Between(100, 100_000)] = 3000,
     scope: Scope = "project",
 ) -> Iterable[Record]:
-    """Get the source that answers a question, with its callers, related facts and open tasks.
+    """Get the source that answers a question, with its callers, related facts, notes and open tasks.
 
     A definition that is too long comes in part, marked `cut`; `aidex show` gives all of it.
 

@@ -12,7 +12,8 @@ from aidex_cli.shell.markers import Piped, Prose, Short
 from aidex_cli.workspace import task_fields, tasks
 
 Status = Literal["backlog", "active", "done", "cancelled"]
-Ids = Annotated[Sequence[int], Piped("{id}", "{task}")]
+# Search finds notes beside tasks, and a note's id must not pass for a task's.
+Ids = Annotated[Sequence[int], Piped("{id}", "{task}", unless="written")]
 Text = Annotated[str | None, Prose()]
 
 

@@ -46,10 +46,10 @@ class Context:
         self._budget = self._room = tokens * BYTES_PER_TOKEN
 
     def records(self) -> list[Record]:
-        """Source, callers, facts, then open tasks. The small parts get their room first."""
+        """Source, callers, facts and notes, then open tasks. The small parts get their room first."""
         depth = max(_FEWEST_HITS, self._budget // _BYTES_PER_HIT)
         in_files = _strong(self._search.hits(self._query, depth, _REPEAT, ("code", "doc")), _WEAK)
-        remembered = self._search.hits(self._query, depth, sources=("fact", "task"))
+        remembered = self._search.hits(self._query, depth, sources=("fact", "task", "note"))
         remembered = _strong(remembered, _WEAK_MEMORY, in_files[:1])
         memory = self._take(self._memory(in_files[:_CALLED], remembered), _MEMORY)
         calls = self._take(self._callers(in_files), _CALLERS)
@@ -161,6 +161,8 @@ class Context:
             fields = hit.fields()
             if hit.source == "task" and fields["status"] not in ("done", "cancelled"):
                 yield {"type": "task", **fields}
+            elif hit.source == "note":
+                yield {"type": "note", **fields}
             elif hit.source == "fact" and not _among(fields, pinned):
                 origin = fields.pop("origin")
                 yield {**fields, "source": origin}

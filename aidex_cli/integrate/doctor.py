@@ -86,7 +86,7 @@ def _index(project: Project) -> Iterator[Finding]:
     else:
         files, skipped = db.execute("SELECT count(encoding), count(skipped) FROM files").get
         others = f"; `aidex status --skipped` lists the {skipped:,} that were skipped" if skipped else ""
-        yield Finding("index", "ok", f"The index is intact and holds {files:,} files{others}.", file=path)
+        yield Finding("index", "ok", f"The index is intact and holds {files:,} file(s){others}.", file=path)
 
 
 def _models(project: Project) -> Iterator[Finding]:

@@ -5,11 +5,13 @@ class Piped:
     """On a list argument: `-` stands for the lines of standard input.
 
     A bare line is one value. A record gives the first template whose fields it has,
-    so `Piped("{path}:{line}", "{symbol}")` takes hits as well as names.
+    so `Piped("{path}:{line}", "{symbol}")` takes hits as well as names. A record with the field `unless`
+    is another kind of thing, and is refused.
     """
 
-    def __init__(self, *templates: str) -> None:
+    def __init__(self, *templates: str, unless: str | None = None) -> None:
         self.templates = templates
+        self.unless = unless
 
 
 class Prose:

@@ -64,6 +64,8 @@ def _located(call: Call, record: Record) -> Record:
 
 
 def _fill(piped: Piped, record: Record, number: int) -> str:
+    if piped.unless in record:
+        raise BadInput(f"Line {number} of standard input is a record of another kind. Filter it out first.")
     for template in piped.templates:
         try:
             return template.format_map(record)

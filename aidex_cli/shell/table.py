@@ -120,7 +120,7 @@ COMMANDS = {command.name: command for command in (
     Command("note", "memory", reads=("read", "history"), bare="read",
             text=("{id}  {archived}  {summary}\n{text}\n", "{id}  {archived}\n{text}\n",
                   "{checkout}:\n{text}", "{text}")),
-    Command("task", "memory", reads=("list", "get", "due"), bare="list",
+    Command("task", "memory", reads=("list", "get", "due"), bare="list", text=("{time}  {kind}: {text}",),
             only={"run": TERMINAL, "--command": TERMINAL, "--timeout": TERMINAL}),
     Command("guide", "memory", reads=("get", "list"), bare="list", text=("{key}: {value}",)),
 

@@ -5,6 +5,7 @@ import pytest
 
 from aidex_cli.core.memory import memory
 from aidex_cli.search import retrieval
+from aidex_cli.workspace.task_store import IN_ORDER
 from tests.driver import repository
 
 
@@ -145,10 +146,22 @@ def test_what_is_written_is_in_the_passage_index_at_once(aidex):
     assert len(found("walrus penguin")) == 2
 
 
+def test_search_and_context_find_tasks_logs_notes_and_history_at_once(aidex):
+    aidex("task", "add", "Feed the walrus")
+    aidex("task", "log", 1, "The penguin escaped")
+    aidex("note", "write", "The giraffe is tall")
+    aidex("note", "write", "The zebra has stripes")
+    for word in ("walrus", "penguin", "giraffe", "zebra"):
+        assert word in aidex("search", word).stdout
+        assert word in aidex("context", word).stdout
+    assert (
+        "another kind" in aidex("task", "done", "-", stdin=aidex("search", "giraffe").stdout, status=2).error
+    )
+    assert aidex("task", "done", "-", stdin=aidex("search", "penguin").stdout).record["status"] == "done"
+
+
 def test_a_page_of_tasks_reads_no_more_than_it_prints(aidex):
     aidex("task", "add", "One")
-    from aidex_cli.workspace.task_store import IN_ORDER
-
     query = f"SELECT * FROM tasks WHERE deleted_at IS NULL AND project_id = '' ORDER BY {IN_ORDER} LIMIT 20"
     [step] = [row[-1] for row in memory().execute("EXPLAIN QUERY PLAN " + query)]
     assert "tasks_in_order" in step
