@@ -1,7 +1,9 @@
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 
 from aidex_cli.code import show as source
-from aidex_cli.code.index import open_index
+from aidex_cli.code.index import Index, open_index
+from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.graph import pins
 from aidex_cli.shell.call import Call
@@ -23,9 +25,22 @@ def show(call: Call, target: Targets, *, no_refresh: bool = False) -> Iterator[R
         aidex show OrderService.charge --format text
         aidex query OrderService --role def | aidex show -
     """
-    index = open_index(call.project, refresh=not no_refresh)
-    shown, symbols = set(), set()
+    homes: dict[str, tuple[Project, list[str]]] = {}
     for argument in target:
+        home = call.project
+        if os.path.isabs(argument):
+            from aidex_cli.code.projects.scope import home_of
+
+            home = home_of(call.project, argument)
+        homes.setdefault(home.root, (home, []))[1].append(argument)
+    for home, arguments in homes.values():
+        for record in _shown(open_index(home, refresh=not no_refresh), arguments):
+            yield record if home is call.project else {**record, "project": home.root}
+
+
+def _shown(index: Index, arguments: Sequence[str]) -> Iterator[Record]:
+    shown, symbols = set(), set()
+    for argument in arguments:
         for piece in source.show(index, argument):
             if (place := (piece["path"], piece["line"], piece["end_line"])) not in shown:
                 shown.add(place)

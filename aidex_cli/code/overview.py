@@ -1,8 +1,11 @@
 """A project at a glance: its languages, where it starts, and the types that it leans on."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from aidex_cli.code.calls.codebase import Codebase
+from aidex_cli.code.calls.resolver import Resolver
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
 from aidex_cli.code.status import counts
@@ -11,6 +14,10 @@ from aidex_cli.core.records import Record
 
 _MOST_ENTRY_POINTS = 10
 _MOST_TYPES = 10
+_SAMPLED_FILES = 12
+
+# A type's path, line, dotted name and kind.
+_Row = tuple[str, int, str, str]
 
 _ENTRY_FILE = (
     r"(?i)(?:^|/)(?:program|main|__main__|index|app|application|server|cli|manage)\.\w+$|src/lib\.rs$"
@@ -52,7 +59,7 @@ def entry_points(index: Index) -> Iterator[Record]:
 
 def central_types(index: Index) -> Iterator[Record]:
     """The types whose names occur in the most files. A name that many definitions share is no one's."""
-    defined: dict[str, list[tuple[str, int, str, str]]] = {}
+    defined: dict[str, list[_Row]] = {}
     tests = {
         path for (path,) in index.rows("SELECT path FROM files WHERE encoding NOT NULL") if is_test(path)
     }
@@ -79,6 +86,19 @@ def central_types(index: Index) -> Iterator[Record]:
             (phrases[name], f"\n{name}\t".encode()),
         )
         best = sorted([*best, (-files, name)])[:_MOST_TYPES]
+    resolver = Resolver(Codebase(index))
     for files, name in best:
-        path, line, symbol, kind = min(defined[name], key=lambda row: (row[0].count("/"), row))
+        path, line, symbol, kind = _usual(resolver, name, defined[name])
         yield {"type": "type", "path": path, "line": line, "symbol": symbol, "kind": kind, "files": -files}
+
+
+def _usual(resolver: Resolver, name: str, rivals: list[_Row]) -> _Row:
+    """The definition that a sample of the name's uses mostly means."""
+    votes = Counter[str]()
+    using = resolver.codebase.using(name) if rivals[1:] else []
+    for file in using[:: len(using) // _SAMPLED_FILES + 1]:
+        for line, _ in file.places(name)[-1:]:
+            meant = resolver.meanings(file, line, name, called=False)[0]
+            if isinstance(meant, list):
+                votes.update(each.file.path for each in meant)
+    return min(rivals, key=lambda row: (-votes[row[0]], row))

@@ -217,6 +217,13 @@ class Order extends Base {
             "src/b/use.kt": "package b\nimport a.*\nfun go(given: Base) {\n  given.save() // YES\n}\n",
         },
     ),
+    "java constructor": (
+        "Base.Base",
+        {
+            "Base.java": "class Base {\n  Base() {}\n}\n",
+            "A.java": "class A {\n  Base b = new Base(); // YES\n}\n",
+        },
+    ),
     "csharp": (
         "Base.Save",
         {

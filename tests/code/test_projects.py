@@ -74,6 +74,8 @@ def test_scope_all_puts_every_definition_first(aidex, shop, tmp_path):
     found = aidex("query", "shared", "--scope", "all")
     assert places(found) == [("z", "lib.py"), ("", "app.py"), ("a", "lib.py"), ("z", "lib.py")]
     assert found.records[0]["project"] == str(tmp_path / "z")
+    shown = aidex("show", "-", stdin=found.stdout.split("\n")[0]).record
+    assert (shown["project"], shown["symbol"]) == (str(tmp_path / "z"), "shared")
     assert places(aidex("query", "shared", "--tag", "work")) == [("a", "lib.py")]
     assert places(aidex("query", "shared", "--projects", "s*,a")) == [("", "app.py"), ("a", "lib.py")]
     assert "No project fits" in aidex("query", "shared", "--tag", "none", status=2).error

@@ -37,17 +37,25 @@ def uses(
     A use that resolves to something else is left out unless `every` is on. One that resolves to a method
     which a target overrides stays, as uncertain.
     """
-    codebase = resolver.codebase
-    wanted = {*targets, *(each for target in targets for each in _constructed(resolver, target))}
+    # A constructor may bear the name of its type, which is what a call of it resolves to.
+    constructors = (target for target in targets if f".{target.parent}".endswith(f".{name}"))
+    namesakes = [each for target in constructors for each in resolver.owner(target) or ()]
+    yield from _spelled(resolver, name, [*targets, *namesakes], roles, every)
+    for target in targets:
+        for holder in _constructed(resolver, target) if name in target.file.dialect.constructors else ():
+            yield from (use for use in _spelled(resolver, holder.name, [holder], roles, False) if use.certain)
+
+
+def _spelled(
+    resolver: Resolver, name: str, targets: Sequence[Definition], roles: Collection[Role], every: bool
+) -> Iterator[Use]:
+    wanted = set(targets)
     families = {target.file.dialect.family for target in targets}
     homes = {target.file for target in targets}
     overridden: set[Definition] | None = None
-    spellings: dict[File, set[str]] = {}
-    for spelling in {name, *(each.name for each in wanted)}:
-        for file in codebase.using(spelling):
-            spellings.setdefault(file, set()).add(spelling)
-        for file, alias in _aliases(resolver, spelling, targets):
-            spellings.setdefault(file, set()).add(alias)
+    spellings = {file: {name} for file in resolver.codebase.using(name)}
+    for file, alias in _aliases(resolver, name, targets):
+        spellings.setdefault(file, set()).add(alias)
     for file in sorted(spellings, key=lambda each: (each not in homes, each.path)):
         if not every and families and file.dialect.family not in families:
             continue
@@ -92,20 +100,18 @@ def is_constructor(method: Definition) -> bool:
     )
 
 
-def _constructed(resolver: Resolver, method: Definition) -> list[Definition]:
+def _constructed(resolver: Resolver, method: Definition) -> Iterator[Definition]:
     """The types whose call runs `method`: its own, and the subtypes that inherit it."""
-    types = list(resolver.owner(method) or ()) if is_constructor(method) else []
-    for holder in types if method.name in method.file.dialect.constructors else ():
+    types = list(resolver.owner(method) or ())
+    seen = set(types)
+    for holder in types:
+        yield holder
         for file in resolver.codebase.using(holder.name):
-            types += [
-                each
-                for each in file.select("instr(bases, ?)", holder.name)
-                if each not in types
-                and each.kind in TYPES
-                and holder in resolver.bases(each)
-                and not resolver.own_members(each, method.name)
-            ]
-    return types
+            for each in file.select("instr(bases, ?)", holder.name):
+                derived = each not in seen and each.kind in TYPES and holder in resolver.bases(each)
+                if derived and not resolver.own_members(each, method.name):
+                    seen.add(each)
+                    types.append(each)
 
 
 def _overridden(resolver: Resolver, method: Definition) -> Iterator[Definition]:
@@ -123,11 +129,7 @@ def _aliases(resolver: Resolver, name: str, targets: Sequence[Definition]) -> It
     """The files that may import `name` under another one."""
     codebase = resolver.codebase
     exported = [each for each in targets if not each.parent]
-    if (
-        targets
-        and not exported
-        and all(each.kind == "method" and not is_constructor(each) for each in targets)
-    ):
+    if targets and not exported and all(each.kind == "method" for each in targets):
         return
     for file in codebase.importing(json.dumps(name, ensure_ascii=False) + ',"'):
         for _, _, taken, alias in file.imports:

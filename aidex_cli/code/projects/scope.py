@@ -12,7 +12,7 @@ from aidex_cli.code.index import Index, open_index
 from aidex_cli.code.projects import registry
 from aidex_cli.core.errors import AidexError, BadInput, NotFound, explain
 from aidex_cli.core.git import git_dirs
-from aidex_cli.core.project import MANIFESTS, Project
+from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 
@@ -27,7 +27,7 @@ def projects_in(
         return [project]
     listed = registry.entries()
     own = [entry for entry in listed if entry.root == project.root]
-    if not own and not project.too_wide and (scope == "linked" or _is_marked(project.root)):
+    if not own and not project.too_wide and (scope == "linked" or project.marked):
         own = [registry.Entry("", "", project.root, project.name, [])]
     others = registry.links(project) if scope == "linked" else _one_per_repository(project, listed)
     chosen = registry.selected([*own, *(each for each in others if each.root != project.root)], names, tags)
@@ -65,6 +65,15 @@ def across(
                 yield record
 
 
+def home_of(project: Project, argument: str) -> Project:
+    """The listed project that an absolute path outside this one lies in, as a piped record's may."""
+    if os.path.isabs(argument) and not project.readings(argument):
+        roots = [each.root for each in registry.entries() if argument.startswith(os.path.join(each.root, ""))]
+        if roots:
+            return Project(max(roots, key=len))
+    return project
+
+
 @contextmanager
 def tolerated(project: Project) -> Iterator[None]:
     """Name a project that cannot answer, and go on without it."""
@@ -85,10 +94,6 @@ def _from_other(
             warn(f"The index of {project.name} ({project.root}) was missing, damaged or old, and is rebuilt.")
         for record in lookup(open_index(project, refresh=refresh)):
             yield {**record, "project": project.root}
-
-
-def _is_marked(root: str) -> bool:
-    return any(os.path.exists(os.path.join(root, marker)) for marker in (".git", *MANIFESTS))
 
 
 def _one_per_repository(project: Project, listed: list[registry.Entry]) -> list[registry.Entry]:
