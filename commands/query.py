@@ -34,7 +34,7 @@ def query(
     Names come from the syntax tree, so `log` matches neither `catalog` nor a word in a string.
 
     Args:
-        term: The name. `Class.method` finds that definition.
+        term: The name. `Class.method` or `os.path` finds that definition and the lines that write it so.
         mode: How a name must match the term.
         role: Only these roles. Comments are searched only when asked for.
         kind: Only definitions of these kinds.

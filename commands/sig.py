@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from aidex_cli.code.index import open_index
 from aidex_cli.code.kinds import Kind
-from aidex_cli.code.outline import outline
+from aidex_cli.code.outline import indented, outline
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 
@@ -39,5 +39,7 @@ def sig(
         from aidex_cli.code.projects import lookups
 
         across = lookups.over(call.project, scope, projects, tag, refresh=not no_refresh)
-        return lookups.sig(across, path, kind, name)
-    return outline(open_index(call.project, refresh=not no_refresh), path, kind, name)
+        records = lookups.sig(across, path, kind, name)
+    else:
+        records = outline(open_index(call.project, refresh=not no_refresh), path, kind, name)
+    return indented(records) if call.format == "text" and not call.fields else records

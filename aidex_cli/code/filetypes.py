@@ -26,9 +26,10 @@ def is_test(path: str) -> bool:
     return re.search(_TEST, path) is not None
 
 
-def file_type(path: str) -> FileType:
+def file_type(path: str, *, is_source: bool = False) -> FileType:
+    """`is_source` is what the index found, which for a script the path does not tell."""
     if is_test(path):
         return "test"
-    if language_of(path):
+    if is_source or language_of(path):
         return "code"
     return _BY_ENDING.get(path.rpartition("/")[2].rpartition(".")[2].lower(), "other")

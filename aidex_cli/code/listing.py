@@ -9,7 +9,7 @@ from aidex_cli.code.filetypes import file_type
 from aidex_cli.code.globs import path_filter
 from aidex_cli.code.index import Index
 from aidex_cli.code.outline import missing_path
-from aidex_cli.code.store import IN_FILE
+from aidex_cli.code.store import IN_FILE, LANGUAGE
 from aidex_cli.core.records import Record
 
 # A folder shows the earliest of these that a file in it has.
@@ -26,7 +26,7 @@ def files(
 ) -> Iterator[Record]:
     """The chosen files by path, with the folders that hold them."""
     wanted = path_filter(index.project, patterns) or bool
-    rows = index.rows("SELECT path, language, lines, encoding NOT NULL FROM files")
+    rows = index.rows(f"SELECT path, {LANGUAGE}, lines, encoding NOT NULL FROM files")
     found = {path.rstrip("/"): rest for path, *rest in rows if wanted(path)}
     if since is not None or before is not None:
         from aidex_cli.code.history.past import History
@@ -38,7 +38,7 @@ def files(
     with_folders = "dir" in types or not (types or patterns or since is not None or before is not None)
     held = Counter(folder for path in found for folder in folders_of(path)) if with_folders else {}
     for path in sorted({*found, *held}):
-        type = "dir" if path in held else file_type(path)
+        type = "dir" if path in held else file_type(path, is_source=bool(found[path][0]))
         if types and type not in types:
             continue
         if type == "dir":
@@ -81,7 +81,7 @@ def tree(
             change = changes.get(path)
             yield {
                 "path": path.rstrip("/"),
-                "type": "dir" if is_folder else file_type(path),
+                "type": "dir" if is_folder else file_type(path, is_source=bool(inside[0].lines)),
                 "depth": at,
                 "files": len(inside) if is_folder else None,
                 "symbols": sum(entry.symbols for entry in inside) or None,

@@ -1,7 +1,7 @@
 """The signatures of files, folders and globs."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from aidex_cli.code.globs import is_glob, matcher
 from aidex_cli.code.index import Index
@@ -52,6 +52,21 @@ def signature_record(symbol: Symbol) -> Record:
         "async": bool(symbol.asynchronous) or None,
         "doc": symbol.doc,
     }
+
+
+def indented(records: Iterable[Record]) -> Iterator[Record]:
+    """For text, which has no `parent`: each signature is indented under the ones that hold it."""
+    around: list[Record] = []
+    for record in records:
+        around = [
+            outer
+            for outer in around
+            if outer["path"] == record["path"]
+            and outer["line"] <= record["line"] <= outer["end_line"]
+            and record["symbol"].startswith(outer["symbol"] + ".")
+        ]
+        yield {**record, "signature": "  " * len(around) + record["signature"]}
+        around.append(record)
 
 
 def why_unread(index: Index, path: str) -> str | None:

@@ -9,7 +9,7 @@ from aidex_cli.code.calls.resolver import Resolver
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
 from aidex_cli.code.status import counts
-from aidex_cli.code.store import ITS_FILE
+from aidex_cli.code.store import ITS_FILE, LANGUAGE
 from aidex_cli.core.records import Record
 
 _MOST_ENTRY_POINTS = 10
@@ -33,7 +33,7 @@ def project_record(index: Index) -> Record:
 
 def languages(index: Index) -> Iterator[Record]:
     for name, files, lines in index.rows(
-        "SELECT language, count(*), sum(lines) FROM files WHERE encoding NOT NULL "
+        f"SELECT {LANGUAGE}, count(*), sum(lines) FROM files WHERE encoding NOT NULL "
         "GROUP BY 1 ORDER BY 3 DESC, 1"
     ):
         yield {"type": "language", "name": name, "files": files, "lines": lines}

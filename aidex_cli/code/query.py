@@ -1,6 +1,7 @@
 """Finding the lines that use a name."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -11,13 +12,16 @@ from aidex_cli.code.index import Index
 from aidex_cli.code.kinds import ROLES, Role
 from aidex_cli.code.places import places
 from aidex_cli.code.source import read_lines
-from aidex_cli.code.store import IN_FILE, ITS_FILE
-from aidex_cli.code.symbols import dotted, last_name
+from aidex_cli.code.store import IN_FILE
+from aidex_cli.code.symbols import dotted, last_name, named, undecorated
 from aidex_cli.code.terms import Term
 from aidex_cli.core.errors import did_you_mean
 from aidex_cli.core.records import Record
 
 _LONGEST_TEXT = 200
+
+# What may stand between the parts of a qualified name.
+_QUALIFIES = r"(?:[?&!]?\.|::?\$?|\??->|\\)"
 
 
 class Hit(NamedTuple):
@@ -74,12 +78,15 @@ class Query:
         """A sentence on what the term may have meant, or nothing."""
         term = self.term
         if next(Query(self._index, term).hits(), None):
-            return f"{term.text} occurs, but not with those filters."
+            calls = "call" in self._roles and self._qualified
+            return f"{term.text} occurs, but not with those filters." + " `callers` finds its calls." * calls
+        if re.search(r"[\s*|^\[]", term.text):
+            return "A term is one name. Match several with the mode contains or regex, or use `search`."
         rows = self._index.rows(
             "SELECT DISTINCT name FROM symbols WHERE length(name) BETWEEN ?1 - 3 AND ?1 + 3 "
             "AND (substr(name, 1, 2) = substr(?2, 1, 2) COLLATE nocase "
             "OR substr(name, -3) = substr(?2, -3) COLLATE nocase)",
-            (len(name := last_name(term.text)), name),
+            (len(name := self._name.text), name),
         )
         same = [found for (found,) in rows if found.lower() == name.lower()]
         hint = (
@@ -90,34 +97,53 @@ class Query:
         return hint and f"No identifier is named {term.text}.{hint}"
 
     @cached_property
-    def _files(self) -> list[tuple[str, str, bytes]]:
-        condition, values = self.term.files_condition()
-        rows = self._index.rows(
+    def _name(self) -> Term:
+        """The term, or the name in it if no name is spelled so: `$total`, `charge()`, `os.path`."""
+        term = self.term
+        name = last_name(undecorated(term.text))
+        if term.mode != "exact" or name == term.text or not name.strip():
+            return term
+        files = self._files_with(term)
+        if any(any(places(packed, each)) for *_, packed in files for each in term.names_in(packed)):
+            return term
+        return Term(name, "exact", ignore_case=not term.literal)
+
+    @cached_property
+    def _qualified(self) -> bool:
+        return self._name.text not in (self.term.text, undecorated(self.term.text))
+
+    def _files_with(self, term: Term) -> list[tuple[str, str, bytes]]:
+        condition, values = term.files_condition()
+        return self._index.rows(
             f"SELECT path, encoding, packed FROM places JOIN files USING (id) WHERE {condition}", values
         )
-        return sorted(row for row in rows if self._wanted(row[0]))
+
+    @cached_property
+    def _files(self) -> list[tuple[str, str, bytes]]:
+        return sorted(row for row in self._files_with(self._name) if self._wanted(row[0]))
 
     @cached_property
     def _definitions(self) -> list[Hit]:
         if "def" not in self._roles:
             return []
-        term, columns = self.term, "path, line, 'def', name, encoding, symbol, kind"
+        term = self._name
         if term.literal:
-            # `Class.method` names a definition by the end of its dotted name.
-            ending = "." + dotted(term.text)
-            rows = self._index.rows(
-                f"SELECT {columns} FROM symbols JOIN files ON {ITS_FILE} WHERE name IN (?, ?)",
-                (term.text, last_name(term.text)),
-            )
-            rows = [row for row in rows if row[3] == term.text or ("." + row[5]).endswith(ending)]
+            found = [
+                Hit(each.path, each.line, "def", each.name, each.encoding, each.symbol, each.kind)
+                for each in named(self._index, self.term.text)
+                if each.name in (term.text, self.term.text)
+            ]
         else:
             rows = self._index.rows(
-                f"SELECT {columns} FROM files JOIN symbols ON {IN_FILE} "
-                "WHERE path IN (SELECT value FROM json_each(?))",
+                "SELECT path, line, 'def', name, encoding, symbol, kind FROM files JOIN symbols "
+                f"ON {IN_FILE} WHERE path IN (SELECT value FROM json_each(?))",
                 (json.dumps([path for path, _, packed in self._files if term.names_in(packed)]),),
             )
-            rows = [row for row in rows if term.matches(row[3])]
-        hits = (Hit(*row) for row in sorted(rows) if self._wanted(row[0]))
+            ending = f".{dotted(undecorated(self.term.text))}".lower() if self._qualified else ""
+            found = [
+                Hit(*row) for row in rows if term.matches(row[3]) and f".{row[5]}".lower().endswith(ending)
+            ]
+        hits = (hit for hit in sorted(found) if self._wanted(hit.path))
         return [hit for hit in hits if not self._kinds or hit.kind in self._kinds]
 
     def _uses(self) -> Iterator[tuple[str, str, dict[int, tuple[Role, str]]]]:
@@ -135,13 +161,26 @@ class Query:
             encoding, found = comments.get(path) or (files[path][0], {})
             found = dict(found)
             packed = files[path][1] if path in files else b""
-            for name in self.term.names_in(packed):
-                for line, role in places(packed, name):
+            for name in self._name.names_in(packed):
+                for line, role in self._spelled(path, encoding, places(packed, name)):
                     if role in roles and (
                         line not in found or ROLES.index(role) < ROLES.index(found[line][0])
                     ):
                         found[line] = role, name
             yield path, encoding, found
+
+    def _spelled(
+        self, path: str, encoding: str, uses: Iterator[tuple[int, Role]]
+    ) -> Iterator[tuple[int, Role]]:
+        """Of the uses of a qualified term's last name, those on lines that write out the whole term."""
+        if not self._qualified:
+            return uses
+        parts = map(re.escape, dotted(undecorated(self.term.text)).split("."))
+        whole = re.compile(
+            rf"(?<!\w){_QUALIFIES.join(parts)}(?!\w)", 0 if self.term.literal else re.IGNORECASE
+        )
+        lines = read_lines(self._index.root, path, encoding)
+        return (use for use in uses if use[0] <= len(lines) and whole.search(lines[use[0] - 1]))
 
     @cached_property
     def _comments(self) -> dict[str, tuple[str, dict[int, tuple[Role, str]]]]:

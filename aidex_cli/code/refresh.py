@@ -18,7 +18,7 @@ import apsw
 from aidex_cli.code import store, walk
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.code.history.journal import Journal
-from aidex_cli.code.languages import language_of, reader_of
+from aidex_cli.code.languages import SCRIPT, language_of, reader_of, script_language
 from aidex_cli.code.source import Unread, digest, read_bytes
 from aidex_cli.code.stamps import MISSING, UNSETTLED, settled_stamp, stamps
 from aidex_cli.code.workers import extract_all
@@ -61,6 +61,8 @@ class Refresh:
         self._complete = bool(self._watched) and json.loads(store.meta(db, "excludes")) == self._excludes
         # What this run has read or listed, and must stamp again.
         self._seen: set[str] = set()
+        # The language of each file without an ending that this run has looked into.
+        self._scripts: dict[str, str | None] = {}
 
     def run(self, only: Collection[str] | None = None, suspects: Collection[str] | None = None) -> Changes:
         """Update everything, or `only` these files. A watcher gives `suspects`: all that may be stale."""
@@ -174,14 +176,14 @@ class Refresh:
         return {path for _, paths in self._repositories.values() for path in paths}
 
     def _apply(self, found: dict[str, str | None], gone: set[str]) -> Changes:
-        changes = Changes([], [], sorted(filter(language_of, gone)))
+        changes = Changes([], [], list(filter(self._was_source, gone)))
         results = self._read(found, changes)
         while len(batch := list(islice(results, _FILES_PER_COMMIT))) == _FILES_PER_COMMIT:
             self._journal.record(self._db, batch)
             with transaction(self._db):
                 store.set_meta(self._db, stamps=None)
                 for path, extracted in batch:
-                    store.put(self._db, path, language_of(path), extracted)
+                    store.put(self._db, path, self._language(path), extracted)
         for path in gone - self._tracked():
             self._watched.pop(path, None)
         self._restamp(found)
@@ -190,10 +192,11 @@ class Refresh:
         with transaction(self._db):
             store.remove(self._db, gone)
             for path, extracted in batch:
-                store.put(self._db, path, language_of(path), extracted)
+                store.put(self._db, path, self._language(path), extracted)
             self._save(touched=any(changes) or not self._complete)
         changes.added.sort()
         changes.changed.sort()
+        changes.removed.sort()
         return changes
 
     def _read(self, found: dict[str, str | None], changes: Changes) -> Iterator[tuple[str, Extracted]]:
@@ -206,16 +209,29 @@ class Refresh:
                 yield path, Extracted(reason)
                 continue
             self._seen.add(path)
+            if language == SCRIPT:
+                language = self._scripts[path] = script_language(os.path.join(self._root, path))
+            if language is None:
+                if self._was_source(path):
+                    changes.removed.append(path)
+                yield path, Extracted()
+                continue
             former = self._db.execute("SELECT id, digest FROM files WHERE path = ?", (path,)).get
             if former is None or former[1] is None or former[1] != self._digest(path):
-                if language_of(path):
-                    (changes.changed if former else changes.added).append(path)
+                if self._language(path):
+                    (changes.changed if former and self._was_source(path) else changes.added).append(path)
                 wanted.append((path, language))
         for done, (path, extracted) in enumerate(extract_all(self._root, wanted, self._seconds), 1):
             progress("Indexing", done, len(wanted))
             if extracted.skipped and extracted.skipped.startswith(("parser", "failed")):
                 warn(f"Skipped {path}: {extracted.skipped}.")
             yield path, extracted
+
+    def _language(self, path: str) -> str | None:
+        return self._scripts.get(path) or language_of(path)
+
+    def _was_source(self, path: str) -> bool:
+        return bool(self._db.execute("SELECT language FROM files WHERE path = ?", (path,)).get)
 
     def _digest(self, path: str) -> bytes | None:
         try:

@@ -29,6 +29,9 @@ def show(index: Index, argument: str) -> Iterator[Record]:
         yield from source_of(index, symbol)
     if symbols:
         return
+    if any(os.path.isdir(os.path.join(index.root, each)) for each in index.project.readings(argument)):
+        warn(f"{argument} is a folder. `sig` lists what it defines.")
+        return
     if target.symbol is not None:
         near = Query(index, Term(target.symbol, "exact", ignore_case=False)).near_names()
         warn(

@@ -16,7 +16,7 @@ class Unread(Exception):
     """A file is not read. The message is the reason that `status` lists."""
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: str, most: int = MAX_FILE_BYTES) -> bytes:
     try:
         descriptor = os.open(path, _FLAGS)
     except OSError as error:
@@ -27,7 +27,7 @@ def read_bytes(path: str) -> bytes:
             raise Unread("not a regular file")
         if found.st_size > MAX_FILE_BYTES:
             raise Unread(f"larger than {MAX_FILE_BYTES >> 20} MiB")
-        return os.read(descriptor, found.st_size)
+        return os.read(descriptor, min(found.st_size, most))
     finally:
         os.close(descriptor)
 

@@ -64,7 +64,7 @@ def counts(index: Index) -> Record:
 
 def describe(index: Index) -> Record:
     languages = index.rows(
-        "SELECT language FROM files WHERE encoding NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
+        f"SELECT {store.LANGUAGE} FROM files WHERE encoding NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
     )
     return {
         "root": index.root,

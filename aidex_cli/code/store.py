@@ -11,7 +11,8 @@ import apsw
 
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.core import sqlite
-from aidex_cli.core.memory import private_folder
+from aidex_cli.core.errors import StoreError
+from aidex_cli.core.memory import home, private_folder
 from aidex_cli.core.project import LOCAL_FOLDER, Project
 from aidex_cli.search import span_store
 
@@ -21,6 +22,11 @@ SYMBOL_BITS = 20
 IN_FILE = f"symbols.id BETWEEN files.id << {SYMBOL_BITS} AND (files.id + 1 << {SYMBOL_BITS}) - 1"
 # And for the row of `files` that holds the row of `symbols`.
 ITS_FILE = f"files.id = symbols.id >> {SYMBOL_BITS}"
+# And for a row's language as people name it. C, C++ and Objective-C share `.h`: it goes by the other files.
+LANGUAGE = (
+    "iif(path GLOB '*.h', ifnull((SELECT language FROM files WHERE language IN ('c', 'cpp', 'objc') "
+    "AND path NOT GLOB '*.h' GROUP BY 1 ORDER BY count(*) DESC LIMIT 1), language), language)"
+)
 
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
@@ -40,12 +46,35 @@ _RULES = (
 
 
 def store_path(project: Project) -> str:
-    """Beside the code, or in the home folder for a checkout that cannot be written to."""
-    local = os.path.join(project.root, LOCAL_FOLDER)
-    if os.access(local if os.path.isdir(local) else project.root, os.W_OK):
-        return os.path.join(local, "code.db")
+    """Beside the code, else in the home folder, else among temporary files: wherever it can be written."""
+    local = os.path.join(project.root, LOCAL_FOLDER, "code.db")
+    if _writable(local):
+        return local
     name = f"{project.name}-{zlib.crc32(os.fsencode(project.root)):x}"
-    return os.path.join(private_folder("indexes", name), "code.db")
+    if _writable(os.path.join(home(), "indexes", name, "code.db")):
+        return os.path.join(private_folder("indexes", name), "code.db")
+    return os.path.join(_temporary_folder(name), "code.db")
+
+
+def _writable(path: str) -> bool:
+    """Whether a store can be written or made at `path`."""
+    folder = os.path.dirname(path)
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return os.access(folder, os.W_OK) and (os.access(path, os.W_OK) or not os.path.exists(path))
+
+
+def _temporary_folder(name: str) -> str:
+    """A folder that lasts between runs. Its name can be guessed, so it must prove to be the user's own."""
+    from tempfile import gettempdir
+
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    with suppress(OSError):
+        folder = os.path.join(gettempdir(), f"aidex-{user}-{name}")
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        if os.lstat(folder).st_uid == user and not os.path.islink(folder):
+            return folder
+    raise StoreError("There is nowhere to write the index. Set AIDEX_HOME to a writable folder.")
 
 
 def existing(path: str, schema: str = _SCHEMA) -> apsw.Connection | None:

@@ -44,12 +44,18 @@ class Target(NamedTuple):
 
 
 def dotted(name: str) -> str:
-    """`A::b`, `A#b` and `A->b` as `A.b`."""
-    return re.sub(r"(?<=\w)(::|#(?=\w)|->)(?=.)", ".", name) if any(mark in name for mark in ":#>") else name
+    """`A::b`, `A#b`, `A->b` and `A\\b` as `A.b`."""
+    marked = any(mark in name for mark in ":#>\\")
+    return re.sub(r"(?<=\w)(::\$?|[#\\](?=\w)|->)(?=.)", ".", name) if marked else name
 
 
 def last_name(name: str) -> str:
     return dotted(name).rpartition(".")[2] or name
+
+
+def undecorated(name: str) -> str:
+    """`$total`, `@total`, `:total` and `total()` as `total`."""
+    return re.sub(r"^(?:\$|@@?|::?|\\)(?=\w)|(?<=[\w?!])\(\)$", "", name)
 
 
 def in_file(index: Index, path: str) -> list[Symbol]:
@@ -61,18 +67,38 @@ def in_file(index: Index, path: str) -> list[Symbol]:
 
 
 def named(index: Index, name: str) -> list[Symbol]:
-    """The definitions whose dotted name is `name` or ends in it, whole matches first."""
+    """The definitions whose dotted name is `name` or ends in it, whole matches first.
+
+    Failing those, `name` may have a sigil, or start with a definition's package, module or namespace.
+    """
     rows = index.rows(
         f"SELECT {COLUMNS} FROM symbols JOIN files ON {ITS_FILE} WHERE name IN (?, ?)",
         (name, last_name(name)),
     )
-    wanted = dotted(name)
-    found = [
-        each
-        for each in map(Symbol._make, rows)
-        if each.name == name or f".{each.symbol}".endswith(f".{wanted}")
-    ]
+    wanted, candidates = dotted(name), list(map(Symbol._make, rows))
+    found = [each for each in candidates if each.name == name or f".{each.symbol}".endswith(f".{wanted}")]
+    if not found and (plain := undecorated(name)) != name:
+        return named(index, plain)
+    found = found or [each for each in candidates if _is_qualified(index, each, wanted)]
     return sorted(found, key=lambda each: (each.symbol != wanted, each.path, each.line))
+
+
+def _is_qualified(index: Index, symbol: Symbol, wanted: str) -> bool:
+    """Whether `wanted` is the symbol's dotted name after parts of its path or of its file's namespaces."""
+    if not wanted.endswith(f".{symbol.symbol}"):
+        return False
+    namespaces = index.rows(
+        f"SELECT name FROM files JOIN symbols ON {IN_FILE} WHERE path = ? AND kind = 'namespace'",
+        (symbol.path,),
+    )
+    places = [
+        "crate",
+        index.project.name,
+        os.path.splitext(symbol.path)[0],
+        *(each for (each,) in namespaces),
+    ]
+    known = re.findall(r"\w+", " ".join(places).replace("-", "_"))
+    return set(wanted.removesuffix(f".{symbol.symbol}").split(".")).issubset(known)
 
 
 def at_line(index: Index, path: str, line: int) -> Symbol | None:

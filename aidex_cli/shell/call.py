@@ -11,6 +11,7 @@ from typing import BinaryIO
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
 from aidex_cli.core.text import text_of
 from aidex_cli.shell.table import Surface
 
@@ -48,6 +49,7 @@ class Call:
         self.characters = PAGE_CHARACTERS if capped and limit is None else None
         # What may happen only once the caller has its records, such as removing them from a queue.
         self.on_delivery: Callable[[], object] = lambda: None
+        self._printed_any = False
         self._folder = os.path.expanduser(project) if project else None
         if self._folder and not os.path.isdir(self._folder):
             raise BadInput(f"{project} is not a folder. Give the project's folder.")
@@ -107,6 +109,9 @@ class Call:
             path = os.path.normpath(os.path.join(record.get("project") or self.project.root, path))
             record = {**record, "path": os.path.relpath(path, self.cwd) if self.paths == "cwd" else path}
         if self.fields:
+            if not self._printed_any and record.keys().isdisjoint(self.fields):
+                warn(f"The first record has no {' or '.join(self.fields)}. It has {', '.join(record)}.")
+            self._printed_any = True
             record = {field: record.get(field) for field in self.fields}
         return {field: value for field, value in record.items() if value or isinstance(value, int | float)}
 

@@ -119,3 +119,42 @@ def test_a_long_line_is_cut_around_the_name(aidex, project):
     text = aidex("query", "needle").record["text"]
     assert "needle" in text
     assert len(text) <= 202
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("shop.orders.OrderService.charge", "shop/orders.py"),
+        ("shop.OrderService.charge()", "shop/orders.py"),
+        ("bank::cards::Card::charge", "card.h"),
+        ("App\\Billing\\Till::charge", "till.php"),
+    ],
+)
+def test_a_name_may_start_with_its_module_or_namespace(aidex, project, name, path):
+    write(
+        project,
+        {
+            "card.h": "namespace bank { namespace cards {\nclass Card { void charge(); };\n} }\n",
+            "till.php": "<?php\nnamespace App\\Billing;\nclass Till { function charge() {} }\n",
+        },
+    )
+    assert aidex("query", name).column("path") == aidex("show", name).column("path") == [path]
+    aidex("query", "other." + name, status=1)
+
+
+def test_a_qualified_name_finds_the_lines_that_write_it(aidex, project):
+    write(project, {"paths.py": "os.path.join(a)\n','.join(a)\nphotos.path.join(a)\n"})
+    assert hits(aidex("query", "os.path.join")) == [("paths.py", 1, "call")]
+    assert hits(aidex("query", "orderservice.CHARGE", "-i")) == [("shop/orders.py", 9, "def")]
+    assert "callers" in aidex("query", "OrderService.charge", "--role", "call", status=1).warnings[0]
+
+
+def test_a_sigil_counts_only_where_it_is_part_of_a_name(aidex, project):
+    write(project, {"a.php": "<?php\n$total = 1;\n", "a.js": "const el = 1\nuse($el)\n"})
+    assert hits(aidex("query", "$total")) == hits(aidex("query", "@total")) == hits(aidex("query", "total"))
+    assert hits(aidex("query", "$el")) == [("a.js", 2, "ref")]
+
+
+def test_a_phrase_and_a_mistyped_field_get_a_hint(aidex):
+    assert "one name" in aidex("query", "def log", status=1).warnings[0]
+    assert "It has path, line" in aidex("query", "log", "--fields", "file").warnings[0]

@@ -63,3 +63,27 @@ def test_only_line_ends_count_as_lines(aidex, project):
     )
     assert aidex("query", "target").record.items() >= {"line": 23, "text": "def target():"}.items()
     assert aidex("show", "target").record["end_line"] == 24
+
+
+def test_a_script_is_read_in_the_language_of_its_first_line(aidex, project):
+    write(
+        project,
+        {
+            "bin/deploy": "#!/usr/bin/env -S python3.12 -u\ndef deploy(): pass\n",
+            "bin/release": "#!/bin/sh\r\nrelease() { :; }\r\n",
+            "bin/later": "def later(): pass\n",
+            "LICENSE": "Free.\n",
+        },
+    )
+    assert aidex("sig").column("name") == ["deploy", "release"]
+    assert aidex("files", "--type", "code").column("language") == ["python", "bash"]
+    write(project, {"bin/later": "#!/usr/bin/python\ndef later(): pass\n", "bin/deploy": "Retired.\n"})
+    (project / "bin/release").unlink()
+    done = aidex("index").record
+    assert (done["files"], done["added"], done["removed"], done["skipped"]) == (1, 1, 2, 0)
+    assert aidex("sig").column("name") == ["later"]
+
+
+def test_headers_count_as_the_language_of_the_files_beside_them(aidex, project):
+    write(project, {"a.h": "int f(void);\n", "a.c": "int f(void) { return 1; }\n"})
+    assert aidex("status").record["languages"] == ["c"]

@@ -4,13 +4,16 @@ import os
 import pty
 import random
 import signal
+import tempfile
 import time
 from contextlib import suppress
 
 import pytest
 
 from aidex_cli.code import workers
+from aidex_cli.code.index import open_index
 from aidex_cli.core import config
+from aidex_cli.core.project import Project
 from tests.driver import children, eventually, is_running, write
 
 FILES = 900
@@ -110,6 +113,21 @@ def test_lookups_work_when_memory_cannot_be_written(aidex, project, tmp_path):
     write(project, {"a.py": module(1)})
     write(tmp_path, {"file": ""})
     assert len(aidex("sig", env={"AIDEX_HOME": str(tmp_path / "file/home")}).records) == 10
+
+
+def test_an_index_is_kept_wherever_it_can_be_written(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    write(project, {"a.py": module(1)})
+    refused = [str(project)]
+    # No permission stops root, as which tests may run.
+    monkeypatch.setattr(os, "access", lambda path, _: not any(path.startswith(each) for each in refused))
+    checkout = Project.around(str(project), str(project))
+    assert open_index(checkout).path.startswith(os.environ["AIDEX_HOME"])
+    refused.append(os.environ["AIDEX_HOME"])
+    index = open_index(checkout)
+    assert os.path.dirname(index.path).startswith(str(tmp_path / "aidex-"))
+    assert index.rows("SELECT count(*) FROM symbols") == [(10,)]
+    assert not (project / ".aidex").exists()
 
 
 def test_progress_shows_only_on_a_terminal(aidex, many):

@@ -14,6 +14,8 @@ _DELIMITERS = re.compile(
 )
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _LETTER = re.compile(r"[^\W_]")
+_LICENCE = ("Copyright ", "SPDX-", "Licensed to ", "Licensed under ", "©")
+_CONDITION = re.compile(rb"^[ \t]*#(?:if|ifn?def|elif|else|endif)\b.*", re.MULTILINE)
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
 _DOC_BLOCK = re.compile(rb"/\*\*\s")
 _LINE_END = re.compile(rb"[ \t]*\n")
@@ -31,7 +33,7 @@ def first_doc_line(doc: str) -> str | None:
     for line in (quoted[2] if quoted else doc).split("\n", _DOC_LINES)[:_DOC_LINES]:
         line = (line if quoted else _MARKUP.sub("", _DELIMITERS.sub("", line))).strip()
         if _LETTER.search(line):
-            return line[:_LONGEST_DOC]
+            return None if not quoted and line.startswith(_LICENCE) else line[:_LONGEST_DOC]
     return None
 
 
@@ -81,6 +83,8 @@ class Leading:
             start = max(start, self._spans[at][1])
             at += 1
         joined += self._source[start:end]
+        if b"#" in joined:
+            joined = _CONDITION.sub(b"", joined)
         line = b" ".join(joined.split()).decode("utf-8", "ignore")
         return line.replace("( ", "(").replace(", )", ")").replace(" )", ")") if b"\n" in joined else line
 

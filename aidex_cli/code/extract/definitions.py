@@ -92,6 +92,7 @@ class Definitions:
         self._starts: list[int] = []
         self._flags: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
         self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
+        self._set_apart: dict[tuple[_Extent | None, str], str] = {}
         self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
         self._clauses = {node.start_byte for node in captures["clause"]}
         self._has_scopes = bool(captures["def.scope"])
@@ -223,6 +224,8 @@ class Definitions:
         for visibility in _VISIBILITIES:
             for node in captures.get(f"section.{visibility}", ()):
                 self._sections[self._around(node)].append((node.start_byte, visibility))
+            for node in captures.get(f"sets.{visibility}", ()):
+                self._set_apart[self._around(node), bare_name(text(self._source, node))] = visibility
 
     def _owner(self, node: Node) -> str:
         """`a::B<T>` as `a.B`."""
@@ -252,6 +255,8 @@ class Definitions:
         if self._private and name.startswith(self._private):
             flags += ("private",)
         visibility = next(filter(flags.__contains__, _VISIBILITIES), None) if flags else None
+        if self._set_apart:
+            visibility = self._set_apart.get((outer, name), visibility)
         if visibility is None and kind != "namespace":
             labels = self._sections and [label for label in self._sections.get(outer, ()) if label[0] < start]
             visibility = max(labels)[1] if labels else self._visibility

@@ -47,6 +47,14 @@ class History:
         """Every file, with its encoding if it is read."""
         return dict(self.index.rows("SELECT path, encoding FROM files"))
 
+    @cached_property
+    def _scripts(self) -> dict[str, str]:
+        rows = self.index.rows("SELECT path, language FROM files WHERE language NOT NULL")
+        return {path: language for path, language in rows if not language_of(path)}
+
+    def _language(self, path: str) -> str | None:
+        return language_of(path) or self._scripts.get(path)
+
     def checksums(self, path: str) -> bytes | None:
         if path not in self._checksums:
             encoding = self.present.get(path)
@@ -73,7 +81,7 @@ class History:
     def edited_since(self, moment: float) -> set[str]:
         """The files whose text is not what it was, by git and by the journal alike."""
         journalled, committed = self.by_journal(moment), self.by_git(moment)
-        unseen = {path for path in committed if moment < self.start or not language_of(path)}
+        unseen = {path for path in committed if moment < self.start or not self._language(path)}
         return unseen | {path for path in journalled if path in committed or not self.in_git(path)}
 
     def by_journal(self, moment: float) -> Past:
@@ -124,7 +132,7 @@ class History:
         with TemporaryDirectory(prefix="aidex-") as folder:
             files = []
             for number, path in enumerate(paths):
-                version, language = past[path], language_of(path)
+                version, language = past[path], self._language(path)
                 if version is None:
                     yield path, []
                 elif version.outline:
@@ -144,12 +152,12 @@ class History:
         paths = {
             path
             for path in paths
-            if (sources or not language_of(path))
+            if (sources or not self._language(path))
             and (path in self.present or not os.path.lexists(os.path.join(self.index.root, path)))
         }
         blobs = repository.blobs(commit) if commit and paths else {}
         found: Past = {path: Version() if path in blobs else None for path in paths}
-        read = [path for path in paths if path in blobs and language_of(path)]
+        read = [path for path in paths if path in blobs and self._language(path)]
         for path, data in zip(read, repository.read([blobs[path] for path in read]), strict=True):
             if (text := text_of(data)) is not None:
                 found[path] = Version(line_checksums(text.encode("utf-8", "replace")), data=data)

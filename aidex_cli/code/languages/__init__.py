@@ -2,12 +2,19 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from functools import cache
 from typing import NamedTuple
+
+from aidex_cli.code.source import Unread, read_bytes
 
 FOLDER = os.path.dirname(__file__)
 
 PROSE = {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".rst": "rst"}
+
+# What reads a file without an ending: the language that its `#!` line names, if any.
+SCRIPT = "script"
+_SHEBANG_BYTES = 256
 
 
 class Language(NamedTuple):
@@ -19,6 +26,8 @@ class Language(NamedTuple):
     # Space-separated: file endings without the dot, and whole file names.
     extensions: str = ""
     filenames: str = ""
+    # Space-separated programs that a `#!` line may name, without their version.
+    interpreters: str = ""
     # Space-separated query files whose patterns apply too.
     include: str = ""
     # The visibility of a definition that states none.
@@ -51,6 +60,20 @@ def language_of(path: str) -> str | None:
     return by_name.get(name) or (by_extension.get(extension.lower()) if stem else None)
 
 
+def script_language(path: str) -> str | None:
+    """The language of the program that the `#!` line of the file at `path` names."""
+    try:
+        head = read_bytes(path, _SHEBANG_BYTES).removeprefix(BOM_UTF8)
+    except Unread:
+        return None
+    if not head.startswith(b"#!"):
+        return None
+    words = head.splitlines()[0].decode("ascii", "replace")[2:].split()
+    programs = [word.rpartition("/")[2].rstrip("0123456789.") for word in words]
+    known = {program: each.name for each in languages().values() for program in each.interpreters.split()}
+    return next(filter(None, map(known.get, programs)), None)
+
+
 def dialect_of(name: str, source: bytes) -> str:
     """The language in which a file of language `name` is really written."""
     dialect = languages()[name].dialect
@@ -58,9 +81,11 @@ def dialect_of(name: str, source: bytes) -> str:
 
 
 def reader_of(path: str) -> str | None:
-    """The file's language, or the form of its prose, which only search reads."""
+    """The file's language, or the form of its prose, which only search reads, or `SCRIPT`."""
     if language := language_of(path):
         return language
+    if path[-1:] not in "/" and path.rfind(".") <= path.rfind("/"):
+        return SCRIPT
     ending = path[path.rfind(".") :].lower()
     in_docs = ending == ".txt" and any(folder in "/" + path.lower() for folder in ("/doc/", "/docs/"))
     return "rst" if in_docs else PROSE.get(ending)

@@ -1,6 +1,7 @@
 ; grammar: bash
 ; extensions: sh bash ksh
 ; filenames: .bashrc .bash_profile .bash_aliases .profile PKGBUILD
+; interpreters: sh bash dash ash ksh
 
 (variable_name) @ref
 ((comment) @comment (#not-match? @comment "^#!"))

@@ -1,5 +1,6 @@
 ; grammar: dart
 ; extensions: dart
+; interpreters: dart
 ; visibility: public
 ; private: _
 ; blank: library;

@@ -15,6 +15,8 @@
 
 (decorator) @attached
 (export_statement declaration: (_)) @wrapper
+(export_statement (export_clause (export_specifier name: (identifier) @sets.public)) !source)
+(export_statement value: (identifier) @sets.public)
 (lexical_declaration . (variable_declarator) .) @wrapper
 (variable_declaration . (variable_declarator) .) @wrapper
 

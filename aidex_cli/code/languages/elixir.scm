@@ -1,5 +1,6 @@
 ; grammar: elixir
 ; extensions: ex exs
+; interpreters: elixir
 ; visibility: public
 
 (identifier) @ref

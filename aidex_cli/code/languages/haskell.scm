@@ -1,5 +1,6 @@
 ; grammar: haskell
 ; extensions: hs
+; interpreters: runghc runhaskell
 ; visibility: public
 
 [(variable) (name) (constructor) (module_id)] @ref

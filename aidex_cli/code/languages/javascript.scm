@@ -1,5 +1,6 @@
 ; grammar: javascript
 ; extensions: js jsx mjs cjs
+; interpreters: node nodejs
 ; include: ecmascript jsx
 
 (class_heritage [(identifier) (member_expression)] @base)

@@ -1,5 +1,6 @@
 ; grammar: lua
 ; extensions: lua
+; interpreters: lua luajit
 ; visibility: public
 
 (identifier) @ref

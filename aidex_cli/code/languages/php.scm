@@ -1,5 +1,6 @@
 ; grammar: php
 ; extensions: php phtml
+; interpreters: php
 ; visibility: public
 
 (name) @ref

@@ -1,5 +1,6 @@
 ; grammar: python
 ; extensions: py pyw pyi
+; interpreters: python pypy uv
 ; visibility: public
 
 (identifier) @ref

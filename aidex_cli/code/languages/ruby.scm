@@ -1,6 +1,7 @@
 ; grammar: ruby
 ; extensions: rb rake gemspec ru
 ; filenames: Rakefile Gemfile
+; interpreters: ruby jruby
 ; visibility: public
 
 [
@@ -71,6 +72,11 @@
 ((body_statement (identifier) @section.private) (#eq? @section.private "private"))
 ((body_statement (identifier) @section.protected) (#eq? @section.protected "protected"))
 ((body_statement (identifier) @section.public) (#eq? @section.public "public"))
+((call !receiver method: (_) @_hide arguments: (argument_list (simple_symbol) @sets.private))
+  (#any-of? @_hide "private" "private_class_method" "private_constant"))
+((call !receiver method: (_) @_guard arguments: (argument_list (simple_symbol) @sets.protected))
+  (#eq? @_guard "protected"))
+((call !receiver method: (_) @_open arguments: (argument_list (simple_symbol) @sets.public)) (#eq? @_open "public"))
 (call !receiver arguments: (argument_list . [(method) (singleton_method)] .)) @wrapper
 ((call method: (_) @_hide arguments: (argument_list (singleton_method name: (_) @private)))
   (#eq? @_hide "private_class_method"))

@@ -1,5 +1,6 @@
 ; grammar: scala
 ; extensions: scala sc sbt
+; interpreters: scala scala-cli
 ; visibility: public
 
 [(identifier) (type_identifier) (operator_identifier)] @ref

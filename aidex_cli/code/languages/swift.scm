@@ -1,5 +1,6 @@
 ; grammar: swift
 ; extensions: swift
+; interpreters: swift
 ; visibility: internal
 ; preprocessor: conditions
 

@@ -1,5 +1,6 @@
 ; grammar: typescript
 ; extensions: ts mts cts
+; interpreters: deno bun tsx ts-node
 ; include: ecmascript
 ; blank: (?s)\A<\?xml.*
 

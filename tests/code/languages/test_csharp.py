@@ -100,3 +100,9 @@ def test_uses(csharp):
         ("System.Math", None, None),
         ("System.Text.Json", None, "Json"),
     ]
+
+
+def test_a_condition_is_no_part_of_a_signature_nor_a_licence_a_doc(parse):
+    source = "// Copyright Shop\nclass A {\n#if DEBUG\n  [Obsolete]\n#endif\n  public int Total => 1;\n}\n"
+    found = parse("a.cs", source)
+    assert (found["A.Total"].signature, found["A"].doc) == ("public int Total", None)

@@ -179,3 +179,10 @@ def test_rendering_a_component_calls_it(parse):
 def test_a_syntax_error_hides_no_other_definition(parse):
     broken = parse("a.js", "function before() {}\nfunction broken() { x = = 1; }\nclass After { m() {} }\n")
     assert {"before", "After", "After.m"} <= set(broken.kinds)
+
+
+def test_a_later_export_makes_a_definition_public(parse):
+    found = parse(
+        "a.js", "function a() {}\nconst b = 1\nclass C {}\nlet d\nexport {a, b}\nexport default C\n"
+    )
+    assert [each.name for each in found.definitions if each.visibility == "public"] == ["a", "b", "C"]

@@ -101,3 +101,10 @@ def test_roles_and_imports(ruby):
 
 def test_files_without_an_ending(parse):
     assert parse("Rakefile", "def build; end").kinds == {"build": "function"}
+
+
+def test_visibility_may_be_set_by_name_afterwards(parse):
+    source = "class A\n  def a; end\n  def b; end\n  def c; end\n  private :a, :b\nend\n"
+    found = parse("a.rb", source + "class B\n  def a; end\nend\n")
+    hidden = [each.symbol for each in found.definitions if each.visibility == "private"]
+    assert hidden == ["A.a", "A.b"]
