@@ -159,12 +159,15 @@ COMMANDS = {command.name: command for command in (
     Command("windows", "live", reads=ALL, only={"": ("shell", "mcp")}),
 
     # Set-up
-    Command("setup", "admin", only={"": TERMINAL}),
+    Command("setup", "admin", only={"": USER, **dict.fromkeys(
+        ("--hook", "--cron", "--crontab", "--completions", "--man", "--import-aidex"), TERMINAL)}),
     Command("doctor", "admin", only={"": TERMINAL},
             text=("{status:<7} {check}: {message}\n        Fix: {fix}", "{status:<7} {check}: {message}")),
     Command("backup", "admin", only={"": TERMINAL}),
 
     # Serving
+    Command("view", "live", streams=ALL, defaults={"mcp": {"--detach": True}},
+            only={"": ("shell", "mcp"), "--detach": TERMINAL, "--link": TERMINAL}),
     Command("mcp", "admin", only={"": TERMINAL}),
 )}
 # fmt: on

@@ -1,0 +1,1 @@
+"""The web page: a third adapter over the command table."""
