@@ -11,7 +11,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -124,7 +124,11 @@ class McpServer:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.stdin.close()
+        self.close()
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
         self.process.terminate()
         self.process.wait()
 
