@@ -133,7 +133,7 @@ def speed(table: Table, root: Path) -> None:
         "callers get",
         "callees QuerySet.get --depth 3",
         "impact slugify",
-        "impact django/utils/text.py",
+        "impact django/utils/text.py --limit 50",
         "files --count",
         "tree --depth 1",
         "summary",

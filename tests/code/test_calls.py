@@ -475,3 +475,8 @@ def test_pipes_and_mcp(aidex, project, mcp):
     piped = aidex("callers", "-", stdin=aidex("query", "middle", "--role", "def").stdout)
     assert piped.records == mcp("callers", symbol="middle")
     assert mcp("callees", symbol="top")[0]["symbol"] == "middle"
+
+
+def test_a_very_long_function(aidex, project):
+    write(project, {"a.py": "class A:\n    def m(self): pass\ndef f(a: A):\n" + "    a.m()\n" * 20_000})
+    assert aidex("callers", "m", "--fields", "certain").column("certain") == [True] * 20_000

@@ -80,3 +80,17 @@ def test_outside_git(aidex, project, mcp):
     shutil.rmtree(project / ".git")
     assert "Name a symbol" in aidex("impact", status=2).error
     assert mcp("impact", target="refund") == aidex("impact", "refund").records
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-16", "\r\n"), ("utf-8-sig", "\r")])
+def test_a_file_however_it_is_saved(aidex, project, encoding, newline):
+    commit(project, {"shop/pay.py": PAY.replace("\n", newline).encode(encoding)})
+    write(
+        project,
+        {
+            "shop/pay.py": PAY.replace("    return amount * RATE\n", "")
+            .replace("\n", newline)
+            .encode(encoding)
+        },
+    )
+    assert reached(aidex, "--depth", "1") == [("charge", 0, True), ("close", 1, True)]

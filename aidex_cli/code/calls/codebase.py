@@ -16,6 +16,9 @@ _COLUMNS = "id, name, symbol, kind, line, start_line, end_line, signature, visib
 _BY_ID = f"SELECT {_COLUMNS} FROM symbols WHERE id = ?"
 _FILES = "SELECT files.id, path, language, encoding FROM files"
 
+# The definitions near a line are picked out once for this many lines.
+_PAGE_LINES = 256
+
 _dialect = cache(dialect_for)
 
 
@@ -43,6 +46,7 @@ class File:
         self._named: dict[str, list[Definition]] = {}
         self._places: dict[str, list[tuple[int, Role]]] = {}
         self._around: dict[int, list[Definition]] = {}
+        self._pages: dict[int, list[tuple[int, int, int]]] = {}
         self.id = id
         self.path = path
         self.folder = path.rpartition("/")[0]
@@ -93,7 +97,12 @@ class File:
         """The definitions that hold a line, innermost first. A field that a method sets holds nothing."""
         if line in self._around:
             return self._around[line]
-        ids = [id for start, end, id in self._extents if start <= line <= end]
+        top = line - line % _PAGE_LINES
+        if top not in self._pages:
+            self._pages[top] = [
+                each for each in self._extents if each[1] >= top and each[0] < top + _PAGE_LINES
+            ]
+        ids = [id for start, end, id in self._pages[top] if start <= line <= end]
         found = self._around[line] = []
         for each in map(self._codebase.by_id, ids):
             if each.kind not in VALUES or not found or found[0].kind not in CALLABLES:

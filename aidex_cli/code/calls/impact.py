@@ -15,6 +15,7 @@ from aidex_cli.code.symbols import last_name, parse_target
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
+from aidex_cli.core.text import text_of
 
 _USES: tuple[Role, ...] = ("call", "ref")
 _USES_AND_IMPORTS: tuple[Role, ...] = (*_USES, "import")
@@ -189,30 +190,31 @@ def _uncommitted(codebase: Codebase) -> Change:
         change.removed.update(last_name(each["symbol"]) for each in removed)
         for path in sorted(past):
             if file := codebase.file(path):
-                hunks = repository.hunks(path) if past[path] else [(1, len(file.lines), [])]
-                holders = [holder for hunk in hunks for holder in _holders(file, *hunk)]
+                then = past[path]
+                old = (text_of(then.data or b"") or "") if then else ""
+                holders = list(_changed_in(file, old.split("\n")))
                 change.definitions.extend(dict.fromkeys(filter(None, holders)))
                 if None in holders:
                     change.files.append(file)
     return change
 
 
-def _holders(file: File, first: int, count: int, old: list[str]) -> Iterator[Definition | None]:
+def _changed_in(file: File, old: list[str]) -> Iterator[Definition | None]:
     """The definition that each changed line lies in, or None for the file's top level."""
-    for line in range(first, first + count):
-        if file.text(line).strip():
-            yield next(iter(file.around(line)), None)
-    if old and not count:
-        # What was deleted after a definition's last line was part of it only if it was indented further.
-        while first and not file.text(first).strip():
-            first -= 1
-        around = file.around(first)
-        inside = (
-            each
-            for each in around
-            if each.end_line > first or _indent(old[0]) > _indent(file.text(each.line))
-        )
-        yield next(inside, None)
+    from difflib import SequenceMatcher
+
+    for tag, old_start, old_end, start, end in SequenceMatcher(None, old, file.lines).get_opcodes():
+        if tag == "equal":
+            continue
+        new = [line for line in range(start + 1, end + 1) if file.text(line).strip()]
+        yield from (next(iter(file.around(line)), None) for line in new)
+        if not new and (deleted := next(filter(str.strip, old[old_start:old_end]), None)):
+            while start and not file.text(start).strip():
+                start -= 1
+            # What stood after a definition's last line was part of it only if it was indented further.
+            around = file.around(start)
+            deeper = [each for each in around if _indent(deleted) > _indent(file.text(each.line))]
+            yield next((each for each in around if each.end_line > start or each in deeper), None)
 
 
 def _indent(text: str) -> int:

@@ -1,9 +1,11 @@
 """What a name means where it stands: through scopes, imports, `self` and supertypes."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import wraps
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 from aidex_cli.code.calls import variables
@@ -102,9 +104,11 @@ class Resolver:
                     return nested
                 if imported := self._imports_of(file, name, scope):
                     return self._imported(file, *imported[0], name)
-                if clues := variables.bindings(scope, name, line):
-                    types = [self._clued(file, clue) for clue in clues]
-                    return types[0] if all(each == types[0] for each in types) else None
+                bound = self._bound(file, name, scope) or []
+                if bound and not file.dialect.typed:
+                    return self._agreed(file, name, scope)
+                if at := bisect(bound, line, key=itemgetter(0)):
+                    return self._clued(file, bound[at - 1][1])
             if file.dialect.implicit_self:
                 holders = [scope] if scope.kind in _HOLDERS else self.owner(scope)
                 # A constructor bears its type's name, and the type is what is meant.
@@ -116,15 +120,26 @@ class Resolver:
                     return earlier
         if name.startswith("$") and "$this" in file.dialect.selves:
             return None
-        if not scopes and self._is_rebound(file, line, name):
+        if not scopes and line >= (self._first_hidden(file, name) or line + 1):
             return None
         return self._global(file, name)
 
-    @staticmethod
-    def _is_rebound(file: File, line: int, name: str) -> bool:
-        """Whether an unnamed function around a top-level line, such as a test's, has its own `name`."""
-        defined = {at for at, role in file.places(name) if role in ("def", "import")}
-        return bool(defined) and variables.is_bound(file, name, max(defined) + 1, line)
+    @_once
+    def _bound(self, file: File, name: str, scope: Definition) -> list[tuple[int, variables.Clue | None]]:
+        return variables.bindings(file, name, scope)
+
+    @_once
+    def _agreed(self, file: File, name: str, scope: Definition) -> list[Definition] | None:
+        """The type that every binding of a variable gives it."""
+        types = [self._clued(file, clue) for _, clue in self._bound(file, name, scope) or ()]
+        return types[0] if types and all(each == types[0] for each in types) else None
+
+    @_once
+    def _first_hidden(self, file: File, name: str) -> int | None:
+        """Where top-level code, or an unnamed function such as a test's, first has a `name` of its own."""
+        known = max((at for at, role in file.places(name) if role in ("def", "import")), default=0)
+        lines = (at for at, _ in variables.bindings(file, name, None)) if known else ()
+        return next((at for at in lines if at > known and not file.around(at)), None)
 
     @_once
     def _global(self, file: File, name: str) -> Meaning:

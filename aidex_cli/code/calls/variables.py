@@ -17,25 +17,25 @@ class Clue(NamedTuple):
     called: bool
 
 
-def bindings(scope: Definition, name: str, line: int) -> list[Clue | None]:
-    """How a function binds a name, as far as that bears on `line`. None is a binding that tells no type."""
-    file, dialect = scope.file, scope.file.dialect
-    bare = name.removeprefix("$") if "$this" in dialect.selves else name
-    lines = {at for at, role in file.places(bare) if role == "ref" and scope.line <= at <= scope.end_line}
-    if not lines:
-        return []
-    found: list[Clue | None] = []
-    header = marked(scope.signature[max(0, scope.signature.find("(")) :], bare)
-    if "§" in header and (
-        (clue := _declared(file, scope.line, header)) or re.search(dialect.parameter, header)
-    ):
-        found.append(clue)
+def bindings(file: File, name: str, scope: Definition | None) -> list[tuple[int, Clue | None]]:
+    """The lines of a function, or of the whole file, that bind a name, each with any clue to its type."""
+    dialect = file.dialect
+    name = name.removeprefix("$") if "$this" in dialect.selves else name
+    first, last = (scope.line, scope.end_line) if scope else (1, len(file.lines))
+    lines = {at for at, role in file.places(name) if role == "ref" and first <= at <= last}
+    found: list[tuple[int, Clue | None]] = []
+    if scope and lines:
+        header = marked(scope.signature[max(0, scope.signature.find("(")) :], name)
+        if "§" in header and (
+            (clue := _declared(file, first, header)) or re.search(dialect.parameter, header)
+        ):
+            found.append((first, clue))
     for at in sorted(lines):
-        if (at <= line or not dialect.typed) and (text := _binding(file, at, bare)):
+        if text := _binding(file, at, name):
             clue = _declared(file, at, text) or _made(file, at, text)
             if clue or not (dialect.typed and found and text.lstrip().startswith("§ = ")):
-                found.append(clue)
-    return found[-1:] if dialect.typed else found
+                found.append((at, clue))
+    return found
 
 
 def held_by(value: Definition) -> Clue | None:
@@ -70,12 +70,6 @@ def _made(file: File, line: int, text: str) -> Clue | None:
 def _type(pattern: str, text: str) -> str | None:
     found = re.search(pattern, text) if pattern else None
     return found[1] if found else None
-
-
-def is_bound(file: File, name: str, first: int, last: int) -> bool:
-    """Whether any of these lines makes `name` a variable."""
-    lines = (at for at, role in file.places(name) if role == "ref" and first <= at <= last)
-    return any(_binding(file, at, name) for at in lines)
 
 
 def _binding(file: File, line: int, name: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from aidex_cli.code import store
@@ -52,16 +51,6 @@ class Repository:
         return self._paths(
             "log", "-z", "--format=", "--name-only", "--no-show-signature", "HEAD", "--not", "--remotes"
         )
-
-    def hunks(self, path: str) -> Iterator[tuple[int, int, list[str]]]:
-        """How a file differs from HEAD: the first line and count of each new run, and the lines it replaces.
-
-        A run of no lines stands after its first line.
-        """
-        literal = ":(literal)" + path.removeprefix(self.prefix)
-        patch = self.ask("diff-index", "--patch", "--unified=0", "--text", "HEAD", "--", literal)
-        for first, count, old in re.findall(r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@.*\n((?:-.*\n)*)", patch):
-            yield int(first), int(count or 1), [line[1:] for line in old.split("\n") if line[1:].strip()]
 
     def blobs(self, commit: str) -> dict[str, str]:
         """The id of each file of a commit."""
