@@ -32,6 +32,13 @@ with transaction(memory()):
             "due": chance.choice([None] * 48 + ["2020-01-01", "1w"]),
         })
 """
+# The least that a durable write can cost.
+COMMIT = """
+import apsw, orjson, sys
+db = apsw.Connection(sys.argv[1])
+db.execute("PRAGMA journal_mode = wal; CREATE TABLE IF NOT EXISTS t (x); INSERT INTO t VALUES (1)").fetchall()
+db.close()
+"""
 WRITER = """
 import sys
 from aidex_cli.shell.main import run
@@ -62,9 +69,15 @@ def main() -> None:
             "`task list --limit 20`": shell("task", "list", "--limit", "20"),
             "`note`": shell("note"),
         }
-        times = medians({"floor": partial(run, python, "-P", "-c", "import apsw, orjson"), **work}, 41)
+        floors = {
+            "floor": partial(run, python, "-P", "-c", "import apsw, orjson"),
+            "commit": partial(run, python, "-P", "-c", COMMIT, folder / "floor.db"),
+        }
+        times = medians({**floors, **work}, 41)
         for name in work:
             table.at_most(name, times[name], "importing apsw and orjson", times["floor"], 1.5)
+        ratio = times["commit"] / times["floor"]
+        table.row("The same imports and one committed row", f"{duration(times['commit'])}: {ratio:.2f} times")
         times = medians({"session": shell("session"), "query": shell("query", "get_queryset")})
         table.at_most("`session`, nothing changed", times["session"], "`query`", times["query"], 2)
 
