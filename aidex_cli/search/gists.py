@@ -12,10 +12,12 @@ _COMMENT_WORDS = 60
 _NAME_WORDS = 30
 _NAMES_READ = 60
 _CODE_WORDS = 32
-_PROSE_WORDS = 70
+_PROSE_WORDS = 50
 # Enough to hold those words.
 _CHARACTERS_READ = 1500
 
+# Roles, directives, addresses and tags: many tokens that say nothing.
+_MARKUP = r":\w+:|\.\. [\w-]+::|\w+://\S+|<[^<>\n]*>"
 _LICENCE = "(?i)copyright|licen[sc]e"
 _KEYWORDS = """
 abstract async await bool boolean break case catch char class cls const continue def default do elif else
@@ -44,7 +46,7 @@ def of_span(span: Place, lines: Sequence[str]) -> str:
     text = "\n".join(lines[span.start_line - 1 : min(span.end_line, span.start_line + 60)])[:_CHARACTERS_READ]
     stem = folder_and_stem(span.path)[1]
     if span.prose:
-        said = [word for word in text.split() if any(map(str.isalnum, word))]
+        said = re.findall(r"[^\W_]+", re.sub(_MARKUP, " ", text))
         return f"{_plain(stem)}: {' '.join(said[:_PROSE_WORDS])}"
     opening = f"{_plain(span.symbol if '.' in span.symbol else f'{stem} {span.symbol}')}: {span.doc}"
     known = words.split(opening)

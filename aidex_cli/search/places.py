@@ -21,7 +21,6 @@ class Place(NamedTuple):
     end_line: int
     signature: str
     doc: str
-    private: bool
 
 
 def places_of(index: Index, ids: Iterable[int]) -> dict[int, Place]:
@@ -32,7 +31,7 @@ def places_of(index: Index, ids: Iterable[int]) -> dict[int, Place]:
             coalesce(name, title, ''), coalesce(symbol, title, ''),
             coalesce(symbols.line, sections.line, 1), coalesce(start_line, sections.line, 1),
             coalesce(symbols.end_line, sections.end_line, max(texts.lines, 1)),
-            coalesce(signature, ''), coalesce(doc, ''), visibility IS 'private' OR ifnull(name, '') GLOB '_*'
+            coalesce(signature, ''), coalesce(doc, '')
         FROM json_each(?)
             JOIN texts ON texts.id = value >> {BITS} JOIN files ON files.id = texts.id
             LEFT JOIN symbols ON symbols.id = value LEFT JOIN sections ON sections.id = value

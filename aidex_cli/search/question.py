@@ -14,7 +14,6 @@ MAX_CHARACTERS = 2000
 # What a word counts for when only its start is there, or it is only a part of what is there.
 _LOOSELY = 0.6
 _SHORTEST_PART = 3
-_LONGEST_ABBREVIATION = 6
 _LONGEST_COMPOUND = 24
 
 _NAME = r"[^\W\d]\w*(?:(?:\.|::|#|->)[^\W\d]\w*)*[?!]?"
@@ -23,9 +22,8 @@ _NAME = r"[^\W\d]\w*(?:(?:\.|::|#|->)[^\W\d]\w*)*[?!]?"
 class Word(NamedTuple):
     text: str
     stem: str
-    # FTS5 queries: the word, however it is joined to its neighbour or split; and its abbreviations, if any.
+    # An FTS5 query for it, however it is joined to its neighbour or split.
     spelled: str
-    shortened: str
 
 
 class Overlap(NamedTuple):
@@ -58,17 +56,14 @@ class Question:
         self._likeness = lru_cache(None)(self._like)
 
     def _word(self, term: str) -> Word:
-        spellings, starts, stem = [term], [], "".join(words.stemmed(term))
+        spellings, stem = [term], "".join(words.stemmed(term))
         if term.isascii() and len(term) <= _LONGEST_COMPOUND:
             cuts = range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1)
             spellings += [f"{term[:cut]} {term[cut:]}" for cut in cuts]
             for first, second in (pair for pair in self.pairs if term in pair):
                 # `backed off` may be `backoff`.
                 spellings += dict.fromkeys(start + second for start in (first, *words.stemmed(first)))
-            ends = range(_SHORTEST_PART, min(len(term) - 2, _LONGEST_ABBREVIATION) + 1)
-            starts = [term[:end] for end in ends if term[:end] not in words.FILLER]
-            starts = [start for start in starts if words.stemmed(start) != [stem]]
-        return Word(term, stem, words.any_of(spellings), words.any_of(starts) if starts else "")
+        return Word(term, stem, words.any_of(spellings))
 
     def _overlap(self, name: str) -> Overlap:
         split = words.split(name)

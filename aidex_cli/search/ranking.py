@@ -1,4 +1,4 @@
-"""From signals to an order. `python -m benchmarks.search_quality --fit` finds these weights."""
+"""From signals to an order. `python -m benchmarks.search_quality` fits these weights."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,28 +13,23 @@ FIXED = {"exact": 8.0, "test": -4.0, "side": -2.5, "prose": 1.0, "asked_for": 2.
 
 # With words alone, with words and meaning, and with meaning alone. docs/search.md says what each is.
 FITTED = {
-    "file_name": (3.8, 2.7, 0.0),
-    "file_subject": (1.6, 1.4, 0.0),
+    "file_name": (3.9, 2.7, 0.0),
+    "file_subject": (1.6, 1.3, 0.0),
     "folder": (1.8, 1.3, 0.0),
-    "folder_name": (1.1, 1.0, 0.0),
+    "folder_name": (1.2, 1.0, 0.0),
     "file_coverage": (0.8, 0.8, 0.0),
     "phrases": (2.1, 1.7, 0.0),
-    "file_size": (-0.5, 0.2, 1.7),
-    "file_comments": (2.0, 1.5, 1.5),
-    "file_users": (1.0, 1.0, 1.3),
-    "header": (-1.7, -1.8, -1.3),
-    "name": (2.4, 2.2, 0.0),
-    "name_explained": (0.9, 0.9, 0.0),
+    "file_comments": (1.9, 1.6, 2.4),
+    "file_users": (0.9, 1.1, 1.5),
+    "name": (3.8, 3.4, 0.0),
     "mentioned": (0.4, 0.2, 0.0),
-    "type": (0.6, 0.3, 1.4),
-    "callable": (1.0, 0.8, 1.4),
-    "size": (1.0, 1.1, 1.0),
-    "private": (-0.3, -0.1, -0.7),
+    "type": (0.5, 0.3, 1.2),
+    "callable": (0.9, 0.9, 1.5),
+    "size": (1.0, 1.2, 1.4),
     "words": (3.5, 3.0, 0.0),
-    "file_words": (1.0, 0.2, 0.0),
-    "abbreviations": (1.4, 1.2, 0.0),
-    "file_meaning": (0.0, 2.7, 7.9),
-    "meaning": (0.0, 3.7, 8.2),
+    "file_words": (0.8, 0.2, 0.0),
+    "file_meaning": (0.0, 2.6, 7.6),
+    "meaning": (0.0, 3.8, 8.4),
 }
 
 # A file's next hit loses this much, and later ones more, so that one file does not fill the page.

@@ -22,7 +22,7 @@ _FILES, _SPANS = 18, 14
 _SPANS_PER_FILE = 4
 _DEFINITIONS_PER_NAME = 12
 # While choosing those, a file counts for this much by its purpose.
-_ROUGHLY = {"main": 1.0, "doc": 0.8, "side": 0.6, "test": 0.5}
+_ROUGHLY = {"doc": 0.8, "side": 0.6, "test": 0.5}
 # A question with one of these words is not held against files of that purpose.
 _ASKING_FOR = {
     "test": {"test", "tests", "spec", "specs", "fixture", "fixtures"},
@@ -37,17 +37,13 @@ class Candidate(NamedTuple):
     id: int
     place: Place
     signals: Signals
-    # The share of the question's words that it has, with its path.
-    coverage: float
+    # Which of the question's words it has, by their place.
+    held: Collection[int]
 
-
-class _Definition(NamedTuple):
-    """Of a name in the question."""
-
-    # 1 if no other file defines the name.
-    rarity: float
-    # Whether all of a dotted name fits.
-    whole: bool
+    def coverage(self, question: Question) -> float:
+        """The share of the question's words that it has, with its path."""
+        named = question.overlap(f"{self.place.path} {self.place.symbol}").held
+        return sum(max(at in self.held, likeness) for at, likeness in enumerate(named)) / max(len(named), 1)
 
 
 class Candidates:
@@ -64,9 +60,10 @@ class Candidates:
     def gather(self, limit: int, others: Collection[int] = ()) -> list[Candidate]:
         """Enough to choose `limit` from, and the `others`."""
         found = self._found
-        rough = self._by_purpose(found.rough_files())
+        rough = found.rough_files()
+        purposes = self._by_purpose(rough)
+        rough = {file: score * purposes[file] for file, score in rough.items()}
         spans = found.rough_spans(10 * max(_SPANS, limit))
-        purposes = self._by_purpose(dict.fromkeys((id >> BITS for id in spans), 1.0))
         spans = {id: score * purposes[id >> BITS] + rough[id >> BITS] / 10 for id, score in spans.items()}
         defined = self._definitions(rough)
         ids = {*_best(spans, max(_SPANS, limit)), *defined}
@@ -87,36 +84,29 @@ class Candidates:
 
         places = places_of(self._index, ids)
         of_file = self._of_files({id >> BITS: place.path for id, place in places.items()})
-        abbreviated, top = found.abbreviated(files), max(bm25.values(), default=0) or 1
+        top = max(bm25.values(), default=0) or 1
         candidates = []
         for id, place in places.items():
-            held = strengths.get(id, {})
-            loose = {at: strength for at, strength in abbreviated.get(id, {}).items() if at not in held}
             signals = {
                 **of_file[id >> BITS],
-                **self._of_place(place, defined.get(id)),
+                **self._of_place(place, defined.get(id, 0) * self._question.is_name),
                 "words": bm25.get(id, 0) / top,
-                "file_words": sum(bm25[each] for each in by_file.get(id >> BITS, ())[:5]) / 5 / top,
-                "abbreviations": _weighed(loose, found.weights),
             }
-            named = self._question.overlap(f"{place.path} {place.symbol}").held
-            coverage = sum(max(at in held, likeness) for at, likeness in enumerate(named)) / max(
-                len(named), 1
-            )
-            candidates.append(Candidate(id, place, signals, coverage))
+            candidates.append(Candidate(id, place, signals, strengths.get(id, {})))
         return candidates
 
-    def _by_purpose(self, scores: Mapping[int, float]) -> dict[int, float]:
-        weighed = dict(scores)
-        for purpose, listed in self._index.rows(
-            "SELECT purpose, json_group_array(id) FROM texts WHERE purpose != 'main' GROUP BY purpose"
-        ):
-            if purpose not in self._asked_for:
-                for file in weighed.keys() & json.loads(listed):
-                    weighed[file] *= _ROUGHLY[purpose]
-        return weighed
+    def _by_purpose(self, files: Iterable[int]) -> dict[int, float]:
+        """What each of these files counts for."""
+        factors = dict.fromkeys(files, 1.0)
+        for purpose in _ROUGHLY.keys() - self._asked_for if factors else ():
+            [(listed,)] = self._index.rows(
+                "SELECT json_group_array(id) FROM texts WHERE purpose = ?", (purpose,)
+            )
+            factors.update(dict.fromkeys(factors.keys() & json.loads(listed), _ROUGHLY[purpose]))
+        return factors
 
-    def _definitions(self, rough: Mapping[int, float]) -> dict[int, _Definition]:
+    def _definitions(self, rough: Mapping[int, float]) -> dict[int, float]:
+        """Of the names in the question: 1 where all of a dotted name fits, a half where only its end does."""
         found = {}
         for name in self._question.names:
             last = name.rpartition(".")[2]
@@ -126,9 +116,8 @@ class Candidates:
             )
             whole = [id for id, symbol in rows if f".{symbol.replace('$', '')}".endswith(f".{name}")]
             ids = whole or [id for id, _ in rows]
-            rarity = len({id >> BITS for id in ids} or [0]) ** -0.5
             for id in nlargest(_DEFINITIONS_PER_NAME, ids, key=lambda id: rough.get(id >> BITS, 0)):
-                found[id] = _Definition(rarity, bool(whole))
+                found[id] = 1.0 if whole else 0.5
         return found
 
     def _chief(self, file: int) -> int:
@@ -141,18 +130,14 @@ class Candidates:
 
     def _of_files(self, paths: Mapping[int, str]) -> dict[int, Signals]:
         question, weights, phrases = self._question, self._found.file_weights, self._found.phrases()
+        [(total,)] = self._index.rows("SELECT count(*) FROM texts")
         rows = self._index.rows(
-            """
-            SELECT texts.id, purpose, prose, texts.lines, ifnull(octet_length(comments.json), 0),
-                (SELECT count(*) FROM texts), files.path GLOB '*.h'
-                AND substr(files.path, 1, length(files.path) - 1) || 'c' IN (SELECT path FROM files)
-            FROM json_each(?) JOIN texts ON texts.id = value JOIN files ON files.id = value
-                LEFT JOIN comments ON comments.id = value
-            """,
+            "SELECT value, purpose, prose, ifnull(octet_length(comments.json), 0) FROM json_each(?) "
+            "JOIN texts ON texts.id = value LEFT JOIN comments ON comments.id = value",
             (json.dumps([*paths]),),
         )
         found = {}
-        for file, purpose, prose, lines, comments, total, header in rows:
+        for file, purpose, prose, comments in rows:
             folder, stem = folder_and_stem(paths[file])
             held, explained = question.overlap(stem)
             in_folder = (
@@ -167,10 +152,8 @@ class Candidates:
                 "folder_name": question.overlap(folder.rpartition("/")[2]).explained,
                 "file_coverage": self._found.share_of(file),
                 "phrases": phrases.get(file, 0.0),
-                "file_size": math.log1p(lines) / 7,
                 "file_comments": math.log1p(comments) / 8,
                 "file_users": 0.0 if prose else math.log1p(users) / math.log(total + 2),
-                "header": header,
                 "prose": prose,
                 "test": purpose == "test" and "test" not in self._asked_for,
                 "side": purpose == "side" and "side" not in self._asked_for,
@@ -178,20 +161,16 @@ class Candidates:
             }
         return found
 
-    def _of_place(self, place: Place, definition: _Definition | None) -> Signals:
+    def _of_place(self, place: Place, exact: float) -> Signals:
         held, explained = self._question.overlap(place.name)
         is_type = place.kind in TYPES or place.kind == "module"
-        exact = definition and self._question.is_name and (1 + definition.whole) / 2
         return {
             "name": explained * math.sqrt(_dot(held, self._leading)),
-            "name_explained": explained,
-            "mentioned": definition.rarity if definition else 0.0,
             # A type comes before its constructor, and either before a field of that name.
-            "exact": (exact or 0.0) * (1.0 if is_type else 0.5 if place.kind == "field" else 0.8),
+            "exact": exact * (1.0 if is_type else 0.5 if place.kind == "field" else 0.8),
             "type": is_type,
             "callable": place.kind in CALLABLES,
             "size": 0.0 if place.kind == "file" else math.log1p(place.end_line - place.line) / 5,
-            "private": place.private,
         }
 
 

@@ -70,7 +70,8 @@ def find(
         return []
     most, best = order[0]
     cosine = max(best.signals.get("meaning", 0), 0)
-    scale = {"words": best.coverage, "both": (best.coverage + cosine) / 2, "meaning": cosine}[evidence]
+    coverage = best.coverage(question)
+    scale = {"words": coverage, "both": (coverage + cosine) / 2, "meaning": cosine}[evidence]
     if evidence != "meaning":
         scale *= 0.6 + 0.4 * math.tanh(max(most, 0) / _CONVINCING * 2)
     return [Found(each.place, scale * 0.5 ** ((most - points) / _HALVING)) for points, each in order]

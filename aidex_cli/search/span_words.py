@@ -18,6 +18,8 @@ from aidex_cli.search.span_store import BITS, WHOLE
 _COLUMNS = "3, 1.5, 1, 0, 0"
 # A word in more spans than this says too little to single one out.
 _RARE = 2000
+# A word that occurs nowhere is tried by its starts of these lengths.
+_SHORTEST_START, _LONGEST_START = 4, 6
 
 
 class _Postings(NamedTuple):
@@ -84,17 +86,27 @@ class Occurrences:
 
     def strengths(self, files: Collection[int]) -> dict[int, dict[int, float]]:
         """For each span of these files, the words that it holds, by their place: BM25 from 0 to 1."""
-        return self._strengths((found.match * bool(found.spans) for found in self._postings), files)
-
-    def abbreviated(self, files: Collection[int]) -> dict[int, dict[int, float]]:
-        """The same for the words' abbreviations."""
-        return self._strengths((word.shortened for word in self._question.words), files)
+        # Dividing by the most that a row could score takes FTS5's own weight for the word out.
+        sql = (
+            f"SELECT rowid, bm25(span_words, {_COLUMNS}) / bm25(span_words, 1e6, 1e6, 1e6, 1e6, 1e6) "
+            f"FROM span_words(?) WHERE rowid >> {BITS} IN (SELECT value FROM json_each(?)) "
+            f"AND {self._condition}"
+        )
+        found: dict[int, dict[int, float]] = {}
+        for at, each in enumerate(self._postings):
+            for id, strength in (
+                self._index.rows(sql, (each.match, json.dumps([*files]))) if each.spans else ()
+            ):
+                found.setdefault(id, {})[at] = strength
+        return found
 
     def _find(self, word: Word) -> _Postings:
         match, spans = word.spelled, self._matching(word.spelled)
-        if not spans and word.text.isascii() and len(word.text) > 3:
+        if not spans and word.text.isascii() and len(word.text) >= _SHORTEST_START:
             # Perhaps only the start of a longer word, or the long form of `config` or `auth`.
-            longer = [words.phrase(word.text) + "*", *word.shortened.strip("()").split(" OR ")[1:]]
+            ends = range(_SHORTEST_START, min(len(word.text) - 2, _LONGEST_START) + 1)
+            starts = (word.text[:end] for end in ends if word.text[:end] not in words.FILLER)
+            longer = [words.phrase(word.text) + "*", *map(words.phrase, starts)]
             match = f"({' OR '.join(longer)})"
             spans = self._matching(match)
         named = self._matching(f"{{name file folder}}: {match}", filtered=False) if spans else []
@@ -107,19 +119,6 @@ class Occurrences:
         )
         ids: list[int] = json.loads(found)
         return ids
-
-    def _strengths(self, matches: Iterable[str], files: Collection[int]) -> dict[int, dict[int, float]]:
-        # Dividing by the most that a row could score takes FTS5's own weight for the word out.
-        sql = (
-            f"SELECT rowid, bm25(span_words, {_COLUMNS}) / bm25(span_words, 1e6, 1e6, 1e6, 1e6, 1e6) "
-            f"FROM span_words(?) WHERE rowid >> {BITS} IN (SELECT value FROM json_each(?)) "
-            f"AND {self._condition}"
-        )
-        found: dict[int, dict[int, float]] = {}
-        for at, match in enumerate(matches):
-            for id, strength in self._index.rows(sql, (match, json.dumps([*files]))) if match else ():
-                found.setdefault(id, {})[at] = strength
-        return found
 
 
 def _files_of(spans: Iterable[int]) -> Counter[int]:
