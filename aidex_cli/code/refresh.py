@@ -10,7 +10,6 @@ import os
 import time
 from array import array
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import apsw
@@ -27,6 +26,8 @@ from aidex_cli.core.sqlite import transaction
 
 # Files are stored this many to a transaction, so that none is open while a worker is waited for.
 _FILES_PER_COMMIT = 400
+# Or as many as hold this much text, so that large files do not fill memory.
+_CHARACTERS_PER_COMMIT = 16 << 20
 # Past this many stale folders, one walk of everything is quicker than steering round the rest.
 _MOST_FOLDERS_RELISTED = 200
 
@@ -178,7 +179,8 @@ class Refresh:
     def _apply(self, found: dict[str, str | None], gone: set[str]) -> Changes:
         changes = Changes([], [], list(filter(self._was_source, gone)))
         results = self._read(found, changes)
-        while len(batch := list(islice(results, _FILES_PER_COMMIT))) == _FILES_PER_COMMIT:
+        batch: list[tuple[str, Extracted]] = []
+        while _fill(batch, results):
             self._journal.record(self._db, batch)
             with transaction(self._db):
                 store.set_meta(self._db, stamps=None)
@@ -258,3 +260,15 @@ class Refresh:
         )
         if touched:
             store.set_meta(self._db, indexed_at=time.time())
+
+
+def _fill(batch: list[tuple[str, Extracted]], results: Iterator[tuple[str, Extracted]]) -> bool:
+    """Replace the batch with the next results. False if they ran out first."""
+    batch.clear()
+    characters = 0
+    for result in results:
+        batch.append(result)
+        characters += sum(len(body) for _, _, _, body, _ in result[1].spans)
+        if len(batch) == _FILES_PER_COMMIT or characters > _CHARACTERS_PER_COMMIT:
+            return True
+    return False

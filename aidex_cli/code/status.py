@@ -39,7 +39,8 @@ def build(index: Index, arguments: Sequence[str], *, rebuild: bool) -> Record:
     files = [path for path in paths if not os.path.isdir(os.path.join(index.root, path))]
     changes = index.update(files if paths and files == paths else None, rebuild=rebuild)
     for path in files:
-        if path not in changes.removed and (reason := why_unread(index, path)):
+        prose = index.rows("SELECT 1 FROM files JOIN texts USING (id) WHERE path = ? AND prose", (path,))
+        if path not in changes.removed and not prose and (reason := why_unread(index, path)):
             if len(paths) == 1 and not os.path.lexists(os.path.join(index.root, path)):
                 raise missing_path(index, path)
             warn(reason)

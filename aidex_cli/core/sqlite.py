@@ -81,6 +81,13 @@ def transaction(db: apsw.Connection) -> Iterator[None]:
 
 
 @contextmanager
+def snapshot(db: apsw.Connection) -> Iterator[None]:
+    """Reads that all see the store as it was at the first of them, whoever is writing."""
+    with db:
+        yield
+
+
+@contextmanager
 def locked(path: str, *, wait: bool = True) -> Iterator[bool]:
     """Exclude other threads and processes; yields False if `wait` is off and one holds the lock.
 

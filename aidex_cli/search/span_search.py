@@ -11,7 +11,7 @@ import apsw
 from aidex_cli.code import store
 from aidex_cli.code.globs import path_filter
 from aidex_cli.code.index import Index
-from aidex_cli.core import config
+from aidex_cli.core import config, sqlite
 from aidex_cli.core.errors import StoreError, Unavailable
 from aidex_cli.core.report import warn
 from aidex_cli.search import embeddings, ranking, retrieval, span_vectors
@@ -83,6 +83,13 @@ def candidates(
     """What may be a hit, and the evidence that there is to rank it by."""
     condition = only.condition(index)
     vector = None if mode == "exact" else _vector(index, question, mode)
+    with sqlite.snapshot(index.db):
+        return _candidates(index, question, vector, condition, mode, limit)
+
+
+def _candidates(
+    index: Index, question: Question, vector: bytes | None, condition: str, mode: Mode, limit: int
+) -> tuple[list[Candidate], ranking.Evidence]:
     cosines = span_vectors.nearest(index, vector, condition, limit) if vector else {}
     if mode == "semantic":
         question = Question("")

@@ -1,5 +1,8 @@
 """`aidex config`."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from aidex_cli.core.config import SETTINGS
@@ -67,3 +70,10 @@ def test_a_bad_value_is_refused_and_not_repeated(aidex, home, key, value, cause)
 
 def test_agents_cannot_change_settings(mcp):
     assert "aidex_config" not in mcp.tools()
+
+
+def test_every_setting_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/settings.md").read_text()
+    assert re.findall(r"^\| `([a-z]+\.[a-z_]+)` \| .* \| (user|project) \|", manual, re.MULTILINE) == [
+        (key, setting.scope) for key, setting in sorted(SETTINGS.items())
+    ]

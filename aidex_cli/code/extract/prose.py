@@ -12,7 +12,7 @@ _ADORNMENT = r"""(?P<mark>[-=~^"'`#*+:._])(?P=mark)+[ \t]*$"""
 # What matters at the start of a line. Each match takes the line feed before it, which is quick to find.
 _MARKDOWN = re.compile(
     r"\n(?: {0,3}(?:(?P<hashes>#{1,6})[ \t].*|(?P<mark>[-=])(?P=mark)+[ \t]*$)"
-    r"|[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}))",
+    r"|[ \t]*(?P<fence>`{3,}+(?!.*`)|~{3,}))",
     re.MULTILINE,
 )
 _RST = re.compile(r"\n" + _ADORNMENT, re.MULTILINE)
