@@ -1,6 +1,7 @@
 """Invented conversations, written as each agent writes them. The tests use these too."""
 
 import json
+import os
 import re
 import uuid
 from datetime import UTC, datetime
@@ -8,6 +9,13 @@ from pathlib import Path
 from typing import Any
 
 MARCH = datetime(2025, 3, 10, 9, tzinfo=UTC).timestamp()
+
+
+def use_home(home: Path) -> None:
+    """Make aidex look for every agent's transcripts in `home`, and nowhere else."""
+    os.environ["HOME"] = os.environ["USERPROFILE"] = str(home)
+    for name in [name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_")) or "BUDDY_" in name]:
+        del os.environ[name]
 
 
 class Log:

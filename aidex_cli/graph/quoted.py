@@ -2,9 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import apsw
@@ -19,15 +18,17 @@ from aidex_cli.graph.namespaces import Reading
 from aidex_cli.search import embeddings, passage_vectors, passages, retrieval
 
 if TYPE_CHECKING:
-    from aidex_cli.graph.ingest.ranking import Ranked
+    from aidex_cli.graph.ingest.ranking import Evidence, Ranked
 
 # Bytes of JSON that a passage's text may take with its neighbours, so that five leave room for facts.
-_SHOWN = 760
-# What is left of the score of a passage from another project, and of each further one from one source.
-_ELSEWHERE, _SAME_SOURCE = 0.65, 0.5
+_SHOWN, _TITLE = 760, 60
+# What is left of a passage's standing if another project matches as well, or its source has a better one.
+_ELSEWHERE, _SAME_SOURCE = 0.25, 0.45
+# Other projects' passages gain standing once their evidence is stronger by this much.
+_CLEARLY_BETTER = 0.3
 # A passage under this share of the best one's score is noise.
 _WEAK = 0.15
-_NEAREST = 1000
+_NEAREST, _SPARE = 1000, 4
 
 
 def recalled(
@@ -35,9 +36,38 @@ def recalled(
 ) -> list[Record]:
     """The best passages, from as many different sources as are worth it, and none of an excluded one."""
     db = memory()
-    shelves = passages.shelves(db, quotes.KINDS, reading.names)
-    if not shelves:
-        return []
+    circles: defaultdict[bool, dict[int, tuple[str, str]]] = defaultdict(dict)
+    for shelf, (kind, namespace) in passages.shelves(db, quotes.KINDS, reading.names).items():
+        circles[reading.rank(namespace) > 1][shelf] = kind, namespace
+    # This project's passages are ranked apart: which words are rare in them is no other project's business.
+    weighed = {far: _weigh(db, project, shelves, query, mode) for far, shelves in circles.items()}
+    shares = dict.fromkeys(weighed, 1.0)
+    if len(weighed) == 2:
+        lead = weighed[True].strength - weighed[False].strength
+        shares[True] = _ELSEWHERE + max(0, lead - _CLEARLY_BETTER)
+    chosen = [
+        (each.score * shares[far], far, each)
+        for far, evidence in weighed.items()
+        for each in _spread(evidence.ranked(), limit)
+    ]
+    chosen.sort(key=lambda choice: -choice[0])
+    floor = _WEAK * max((choice[0] for choice in chosen), default=0)
+    chosen = [choice for choice in chosen if choice[0] >= floor]
+    # However well other projects' passages match, half of the places go to this one's.
+    own = [choice for choice in chosen if not choice[1]][: (limit + 1) // 2]
+    records: dict[str, tuple[bool, Record]] = {}
+    for _, far, each in dict.fromkeys((*own, *chosen)):
+        if len(records) == limit:
+            break
+        if found := _record(db, each):
+            # A forked conversation repeats the one that it came from.
+            records.setdefault(found[0], (far, found[1]))
+    return [record for _, record in sorted(records.values(), key=lambda pair: pair[0])]
+
+
+def _weigh(
+    db: apsw.Connection, project: Project, shelves: dict[int, tuple[str, str]], query: str, mode: retrieval.Mode
+) -> "Evidence":
     from aidex_cli.graph.ingest.ranking import Evidence
 
     evidence = Evidence(db, shelves, _hidden(db))
@@ -50,7 +80,7 @@ def recalled(
             if mode == "semantic":
                 raise
             retrieval.words_only(error)
-    return list(islice(_records(db, reading, evidence.ranked(), limit), limit))
+    return evidence
 
 
 def _hidden(db: apsw.Connection) -> list[int]:
@@ -76,46 +106,38 @@ def _cosines(
     return passage_vectors.nearest(db, embedder, embedder.query(query), allowed, _NEAREST)
 
 
-def _records(db: apsw.Connection, reading: Reading, ranked: "list[Ranked]", limit: int) -> Iterator[Record]:
-    by_source: defaultdict[int, list[Ranked]] = defaultdict(list)
+def _spread(ranked: "Iterable[Ranked]", limit: int) -> "Iterator[Ranked]":
+    """Enough to choose `limit` from, with every passage but a source's best marked down."""
+    by_source: defaultdict[int, list[int]] = defaultdict(list)
     for each in ranked:
         taken = by_source[each.source]
-        # A neighbour is shown with the passage, and would only say the same again.
-        if len(taken) < limit and all(abs(each.position - other.position) > 1 for other in taken):
-            taken.append(each)
-    rows = db.execute(
-        "SELECT s.id, name, namespace, title FROM json_each(?) CROSS JOIN sources s ON s.id = value",
-        (json.dumps([*by_source]),),
-    )
-    origins = {row[0]: row[1:] for row in rows}
-    chosen = [
-        each._replace(score=each.score * (_SAME_SOURCE if order else 1) * (_ELSEWHERE if elsewhere else 1))
-        for source, taken in by_source.items()
-        for elsewhere in [reading.rank(origins[source][1]) > 1]
-        for order, each in enumerate(taken)
-    ]
-    chosen.sort(key=lambda each: -each.score)
-    seen = set()
-    for score, source, position in chosen:
-        if score < _WEAK * chosen[0].score:
+        if len(by_source) > _SPARE * limit:
             return
-        around = quotes.load(db, source, position - 1, position + 1)
-        at = min(position, 1)
-        # A forked conversation repeats the one that it came from.
-        if at >= len(around) or around[at].text in seen:
-            continue
-        seen.add(around[at].text)
-        name, namespace, title = origins[source]
-        yield {
-            "type": "passage",
-            "source": name,
-            "line": around[at].line,
-            "title": (around[at].title if around[at].line else title)[:60],
-            "time": iso(around[at].said_at),
-            "text": _widened([each.text for each in around], at),
-            "namespace": namespace,
-            "score": round(score, 3),
-        }
+        # A neighbour is shown with the passage, and would only say the same again.
+        if len(taken) < limit and all(abs(each.position - other) > 1 for other in taken):
+            yield each._replace(score=each.score * _SAME_SOURCE) if taken else each
+            taken.append(each.position)
+
+
+def _record(db: apsw.Connection, ranked: "Ranked") -> tuple[str, Record] | None:
+    """The passage's own text and its record. None if an ingest has just removed it."""
+    around = quotes.load(db, ranked.source, ranked.position - 1, ranked.position + 1)
+    at = min(ranked.position, 1)
+    if at >= len(around):
+        return None
+    origin = "SELECT name, namespace, title FROM sources WHERE id = ?"
+    name, namespace, title = db.execute(origin, (ranked.source,)).get
+    quote = around[at]
+    return quote.text, {
+        "type": "passage",
+        "source": name,
+        "line": quote.line,
+        "title": (quote.title if quote.line else title)[:_TITLE],
+        "time": iso(quote.said_at),
+        "text": _widened([each.text for each in around], at),
+        "namespace": namespace,
+        "score": round(ranked.score, 3),
+    }
 
 
 def _widened(texts: list[str], at: int) -> str:

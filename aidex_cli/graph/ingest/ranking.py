@@ -1,4 +1,7 @@
-"""Ranking passages by their words, their neighbours' and their whole source's, by meaning and by date."""
+"""Ranking passages by their words, their neighbours' and their whole source's, by meaning and by date.
+
+A place is a source's id and a passage's position in it, packed into one number.
+"""
 
 import json
 import math
@@ -11,24 +14,26 @@ from typing import NamedTuple
 import apsw
 
 from aidex_cli.graph.ingest import periods, questions
-from aidex_cli.graph.ingest.periods import Period
 from aidex_cli.graph.ingest.questions import Clue
 from aidex_cli.search.passages import SHELF_MASK
 
-# What each kind of evidence counts for. Each is scaled so that its best is about 1.
-_NEARBY, _WHOLE, _MEANING, _WHOLE_MEANING, _DATE = 1.0, 0.8, 0.8, 0.3, 0.9
-# How much of a word's weight reaches a passage that is one or two places away.
-_REACH = ((0, 1.0), (-1, 0.55), (1, 0.55), (-2, 0.3), (2, 0.3))
-# BM25's usual constants, for a whole source.
+# What each kind of evidence counts for. Each is scaled so that its best is 1 at most.
+_NEARBY, _WHOLE, _MEANING, _WHOLE_MEANING, _DATE = 1.0, 0.8, 1.0, 0.4, 0.9
+# Words count for less, by this power of their coverage, where even the best passage has few of them.
+_DOUBT = 0.5
+# How much of a word's weight reaches a passage that is so many places away, furthest first.
+_REACH = ((-2, 0.3), (2, 0.3), (-1, 0.55), (1, 0.55), (0, 1.0))
+# BM25's constants, for a whole source.
 _K, _B = 1.2, 0.6
 # A word in more passages than this is looked up only where a rarer word is, which bounds the time.
 _EFFORT = 2000
 # A passage that shares no word with the question needs this cosine.
-_RELATED = 0.28
+_RELATED = 0.25
 # A lead over the typical cosine that is smaller than this is not stretched to 1: it may be chance.
 _CLEAR_LEAD = 0.2
 
-_PLACE_BITS = 24
+_BITS = 24
+_PLACE = f"source << {_BITS} | position"
 
 
 class Ranked(NamedTuple):
@@ -37,111 +42,115 @@ class Ranked(NamedTuple):
     position: int
 
 
+class _Posting(NamedTuple):
+    clue: Clue
+    # How many passages hold it, and the places of those that can matter.
+    holders: int
+    places: list[int]
+
+
 class Evidence:
-    """All that speaks for the passages on some shelves. A place is a source's id and a position, packed."""
+    """All that speaks for the passages on some shelves, leaving out those of `hidden` sources."""
 
     def __init__(self, db: apsw.Connection, shelves: Collection[int], hidden: Collection[int]) -> None:
         self._db = db
-        self._shelves = f"& {SHELF_MASK} IN ({','.join(map(str, shelves))})"
+        self._shelved = f"& {SHELF_MASK} IN ({','.join(map(str, shelves))})"
         self._shown = f"source NOT IN ({','.join(map(str, hidden))})"
-        self._place = f"source << {_PLACE_BITS} | position"
         self._nearby: defaultdict[int, float] = defaultdict(float)
         self._whole: defaultdict[int, float] = defaultdict(float)
-        self._cosines: dict[int, float] = {}
         self._told: set[int] = set()
-        self._period: Period | None = None
+        self._coverage = 0.0
+        self._cosines: dict[int, float] = {}
+        self._dated: dict[int, float] = {}
 
     def add_words(self, question: str) -> None:
-        self._period = periods.named_in(question, date.today())
-        clues = questions.clues(question, self._period.words if self._period else "")
-        postings = self._postings(clues)
-        if not postings:
+        period = periods.named_in(question, date.today())
+        if period:
+            self._add_date(period)
+        postings = self._postings(questions.clues(question, period.words if period else ""))
+        self._told = {place for each in postings if each.clue.telling for place in each.places}
+        if not self._told:
             return
-        passages = self._db.execute(f"SELECT count(*) FROM passages WHERE id {self._shelves}").get
-        counts = [Counter(place >> _PLACE_BITS for place in places) for _, _, places in postings]
+        passages = self._db.execute(f"SELECT count(*) FROM passages WHERE id {self._shelved}").get
+        counts = [Counter(place >> _BITS for place in each.places) for each in postings]
         lengths = self._lengths({source for count in counts for source in count})
-        usual = sum(lengths.values()) / max(1, len(lengths))
-        sources = max(len(lengths), passages / max(1, usual))
-        for (clue, found, places), count in zip(postings, counts, strict=True):
-            weight = clue.weight * _rarity(found, passages)
-            reached = {place + step: share for step, share in _REACH[::-1] for place in places}
-            for place, share in reached.items():
+        usual = sum(lengths.values()) / len(lengths)
+        sources = max(len(lengths), passages / usual)
+        possible = 0.0
+        for (clue, holders, places), count in zip(postings, counts, strict=True):
+            weight = clue.weight * _rarity(holders, passages)
+            possible += weight * clue.telling
+            for place, share in {place + step: share for step, share in _REACH for place in places}.items():
                 self._nearby[place] += weight * share
-            if clue.telling:
-                self._told.update(places)
-            holders = min(sources, len(count) * found / max(1, len(places)))
-            weight = clue.weight * _rarity(holders, sources)
+            weight = clue.weight * _rarity(len(count) * holders / max(1, len(places)), sources)
             for source, times in count.items():
-                damping = _K * (1 - _B + _B * lengths[source] / usual)
-                self._whole[source] += weight * times / (times + damping)
+                self._whole[source] += weight * times / (times + _K * (1 - _B + _B * lengths[source] / usual))
+        self._coverage = min(1, max(map(self._nearby.__getitem__, self._told)) / possible)
 
     def add_meaning(self, cosines: Mapping[int, float]) -> None:
         """`cosines` are by passage id."""
         rows = self._db.execute(
-            f"SELECT passage, {self._place} FROM json_each(?) CROSS JOIN quotes ON passage = value "
+            f"SELECT passage, {_PLACE} FROM json_each(?) CROSS JOIN quotes ON passage = value "
             f"WHERE {self._shown}",
             (json.dumps([*cosines]),),
         )
         self._cosines = {place: cosines[id] for id, place in rows}
 
+    @property
+    def strength(self) -> float:
+        """How well the best passage matches, on a scale that holds for other shelves too."""
+        return self._coverage + 2 * max((0, *self._cosines.values())) + bool(self._dated) / 4
+
     def ranked(self) -> list[Ranked]:
         """Best first, with scores from 0 to 1."""
-        top = max(map(self._nearby.__getitem__, self._told), default=math.inf)
-        whole, meaning = _scaled(self._whole) if self._told else {}, self._meaning()
+        trust = self._coverage**_DOUBT
+        nearby = trust * _NEARBY / max(map(self._nearby.__getitem__, self._told), default=1)
+        whole = trust * _WHOLE / max(self._whole.values(), default=1)
+        meaning = self._leads()
         leading = defaultdict(list)
-        for place, value in sorted(meaning.items(), key=lambda item: -item[1]):
-            leading[place >> _PLACE_BITS].append(value)
-        related = {place for place, cosine in self._cosines.items() if cosine >= _RELATED}
-        dated = self._dated()
+        for place in sorted(meaning, key=meaning.__getitem__, reverse=True):
+            leading[place >> _BITS].append(meaning[place])
+        shared = {
+            source: whole * self._whole.get(source, 0) + _WHOLE_MEANING * sum(leading[source][:3]) / 3
+            for source in {*self._whole, *leading}
+        }
+        full = (_NEARBY + _WHOLE) * bool(self._told) + _DATE * bool(self._dated)
+        full += (_MEANING + _WHOLE_MEANING) * bool(meaning)
+        places = self._told | {place for place in meaning if self._cosines[place] >= _RELATED}
+        # What was said at the very time that the question names needs no word in common with it.
+        places |= {place for place, closeness in self._dated.items() if closeness == 1}
+        scores = {
+            place: nearby * self._nearby.get(place, 0)
+            + _MEANING * meaning.get(place, 0)
+            + _DATE * self._dated.get(place, 0)
+            + shared.get(place >> _BITS, 0)
+            for place in sorted(places)
+        }
+        best = sorted(scores, key=scores.__getitem__, reverse=True)
+        return [Ranked(min(1, scores[place] / full), *divmod(place, 1 << _BITS)) for place in best]
 
-        def score(place: int) -> float:
-            source = place >> _PLACE_BITS
-            return (
-                _NEARBY * self._nearby.get(place, 0) / top
-                + _WHOLE * whole.get(source, 0)
-                + _MEANING * meaning.get(place, 0)
-                + _WHOLE_MEANING * sum(leading.get(source, ())[:3]) / 3
-                + _DATE * dated.get(place, 0)
-            )
-
-        # A question that is nothing but a date is answered by all that was said then.
-        timely = {place for place, value in dated.items() if value == 1 and not self._told}
-        full = (
-            (_NEARBY + _WHOLE) * bool(whole)
-            + (_MEANING + _WHOLE_MEANING) * bool(meaning)
-            + _DATE * bool(dated)
-        )
-        scores = sorted((-score(place) / (full or 1), place) for place in self._told | related | timely)
-        return [Ranked(min(1, -value), *divmod(place, 1 << _PLACE_BITS)) for value, place in scores]
-
-    def _postings(self, clues: Sequence[Clue]) -> list[tuple[Clue, float, list[int]]]:
-        """For each clue that occurs: about how many passages hold it, and the places of those that matter."""
-        found = {clue: places for clue in clues if (places := self._places(clue.match))}
-        rare = " OR ".join(clue.match for clue in found if clue.telling and len(found[clue]) < _EFFORT)
-        every = " AND ".join(clue.match for clue in found if clue.telling)
+    def _postings(self, clues: Sequence[Clue]) -> list[_Posting]:
+        found = {clue: self._places(clue.match) for clue in clues}
+        telling = [clue for clue in clues if clue.telling and found[clue]]
+        rare = " OR ".join(clue.match for clue in telling if len(found[clue]) < _EFFORT)
         postings = []
         for clue, places in found.items():
-            count = len(places)
-            if count == _EFFORT:
-                count = self._db.execute(
-                    f"SELECT count(*) FROM passage_words(?) WHERE rowid {self._shelves}", (clue.match,)
-                ).get
-                # Only the newest were read. An old passage that holds every word must still be found.
-                places = [
-                    *{
-                        *self._places(f"{clue.match} AND ({rare or every or clue.match})"),
-                        *(() if rare else places),
-                    }
-                ]
-            postings.append((clue, float(count), places))
+            holders = len(places)
+            if holders == _EFFORT and telling:
+                counted = f"SELECT count(*) FROM passage_words(?) WHERE rowid {self._shelved}"
+                holders = self._db.execute(counted, (clue.match,)).get
+                # Only its newest passages were read. An old one that holds the other words too must count.
+                others = rare or " AND ".join(each.match for each in telling)
+                places = list({*self._places(f"{clue.match} AND ({others})"), *(() if rare else places)})
+            postings.append(_Posting(clue, holders, places))
         return postings
 
     def _places(self, match: str) -> list[int]:
         rows = self._db.execute(
             f"""
             SELECT json_group_array(place) FROM (
-                SELECT {self._place} AS place FROM passage_words(?) w CROSS JOIN quotes ON passage = w.rowid
-                WHERE w.rowid {self._shelves} AND {self._shown} ORDER BY w.rowid DESC LIMIT {_EFFORT}
+                SELECT {_PLACE} AS place FROM passage_words(?) w CROSS JOIN quotes ON passage = w.rowid
+                WHERE w.rowid {self._shelved} AND {self._shown} ORDER BY w.rowid DESC LIMIT {_EFFORT}
             )
             """,
             (match,),
@@ -152,38 +161,28 @@ class Evidence:
         sql = "SELECT value, (SELECT max(position) + 1 FROM quotes WHERE source = value) FROM json_each(?)"
         return dict(self._db.execute(sql, (json.dumps([*sources]),)))
 
-    def _meaning(self) -> dict[int, float]:
+    def _leads(self) -> dict[int, float]:
         """Cosines as their lead over the typical one, which differs from question to question."""
         ordered = sorted(self._cosines.values())
         if not ordered:
             return {}
-        typical = (
-            min(ordered[len(ordered) // 2], _RELATED) if len(ordered) < 20 else ordered[len(ordered) // 2]
-        )
+        # A few passages do not show what is typical.
+        typical = ordered[len(ordered) // 2] if len(ordered) > 20 else _RELATED / 2
         lead = max(ordered[-1] - typical, _CLEAR_LEAD)
-        return {
-            place: (cosine - typical) / lead for place, cosine in self._cosines.items() if cosine > typical
-        }
+        return {place: (each - typical) / lead for place, each in self._cosines.items() if each > typical}
 
-    def _dated(self) -> dict[int, float]:
-        if not (period := self._period):
-            return {}
+    def _add_date(self, period: periods.Period) -> None:
         rows = self._db.execute(
             f"""
-            SELECT {self._place}, said_at FROM json_each(?) CROSS JOIN quotes
+            SELECT {_PLACE}, said_at / 900 * 900 FROM json_each(?) CROSS JOIN quotes
             ON said_at BETWEEN (value ->> 0) - {7 * periods.DAY} AND (value ->> 1) + {28 * periods.DAY}
-            WHERE passage {self._shelves} AND {self._shown}
+            WHERE passage {self._shelved} AND {self._shown}
             """,
             (json.dumps(period.spans),),
         )
         closeness = cache(period.closeness)
-        return {place: closeness(moment // 900 * 900) for place, moment in rows}
+        self._dated = {place: closeness(quarter_hour) for place, quarter_hour in rows}
 
 
 def _rarity(holders: float, total: float) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
-
-
-def _scaled(values: Mapping[int, float]) -> dict[int, float]:
-    top = max(values.values(), default=1)
-    return {key: value / top for key, value in values.items()}

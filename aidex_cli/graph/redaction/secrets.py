@@ -45,6 +45,18 @@ _CLAUSE_ENDS = re.compile(
     r"""[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too)\b)""",
     re.A,
 )
+_HINT = re.compile(
+    r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b|\blog(?:ged|s)? ?in\b"
+    r"|\bsign ?in\b|\bunlock|密码|口令|登录",
+    re.ASCII,
+)
+_SENTENCE_END = re.compile(r"\. |[\n。]")
+# A word and a number, or letters and digits with a symbol that names do not have.
+_MADE_UP = re.compile(r"[A-Za-z]{4,}\d{2,6}|(?=.*[A-Za-z]{2})\w+[!@#$%^&*][\w!@#$%^&*?+-]*")
+_VERSIONED = re.compile(
+    r"(?i)(?:python|java|node|postgres|mysql|django|ubuntu|windows|chrome|firefox|android|office|error|http|status"
+    r"|issue|line|port|step|user|version|migration|auth|\w*(?:base|sha|int|float|utf|rfc|iso))[#]?\d+$"
+)
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
 _UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouys]|[^aeiounbd][jxz]", re.IGNORECASE)
 
@@ -111,6 +123,18 @@ def odd(match: Match) -> bool:
     return bool(re.search(r"\d|[A-Za-z][!@#$%^&*]+[A-Za-z]", value)) or (len(value) >= 16 and _random(value))
 
 
+def near_a_password(match: Match) -> bool:
+    """Shaped as people make passwords, with a word such as `password` or `log in` in the same sentence."""
+    value, text = _value(match), match.string
+    before = _SENTENCE_END.split(text[max(0, match.start() - 80) : match.start()])[-1]
+    after = _SENTENCE_END.split(text[match.end() : match.end() + 60])[0]
+    if not _HINT.search(f"{before} {after}") or _stands_in(match) or re.fullmatch(r"[0-9a-f-]+|.*@\d.*", value):
+        return False
+    if _MADE_UP.fullmatch(value):
+        return not _VERSIONED.match(value)
+    return value.isalnum() and _random(value, least=10)
+
+
 def opaque(match: Match) -> bool:
     """The value of a field such as `token` or `auth`, which as often holds a name or a size."""
     value = _value(match)
@@ -155,5 +179,5 @@ def _random(value: str, least: int = 12) -> bool:
 
 
 JUDGES = {
-    judge.__name__: judge for judge in (literal, assigned, said, odd, opaque, generated, prefixed, unlabelled)
+    judge.__name__: judge for judge in (literal, assigned, said, odd, near_a_password, opaque, generated, prefixed, unlabelled)
 }
