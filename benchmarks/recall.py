@@ -26,6 +26,8 @@ class Question(NamedTuple):
     text: str
     source: str
     words: str
+    # Whether it shuns the conversation's own wording.
+    reworded: bool
 
 
 class World(NamedTuple):
@@ -51,11 +53,12 @@ def world(home: Path, name: str, paragraphs: list[str]) -> World:
 
     for section in (CONVERSATIONS / f"{name}.txt").read_text("utf-8").split("\n## ")[1:]:
         day, *lines = section.strip().split("\n")
-        said = [line for line in lines if not line.startswith("? ")]
+        said = [line for line in lines if not line.startswith(("? ", "! "))]
         time = datetime.fromisoformat(f"{day}T14:00").timestamp()
         source = hold(time, [*padding(PADDING), *said, *padding(PADDING)])
-        asked = (line[2:].split(" | ") for line in lines if line.startswith("? "))
-        made.questions.extend(Question(text, source, words) for text, words in asked)
+        for line in lines[len(said) :]:
+            text, words = line[2:].split(" | ")
+            made.questions.append(Question(text, source, words, reworded=line[0] == "?"))
     for _ in range(DISTRACTORS if paragraphs else 0):
         hold(datetime(2025, 1, 1).timestamp() + chance.randrange(330 * 86400), padding(3 * PADDING))
     return made
@@ -94,11 +97,11 @@ def recall(server: McpServer, made: World) -> Callable[[str], Iterator[tuple[str
 
 
 def report(table: Table, name: str, searches: list[tuple[World, Callable]], target: bool = False) -> None:
-    """Weights were chosen on every second question; the others were only ever scored."""
-    for half, label in enumerate(("tuning", "held-out")):
+    """Weights were chosen on every second question. Only the others are scored here."""
+    for reworded, label in ((False, "plain"), (True, "reworded")):
         first = five = quoted = count = 0
         for made, search in searches:
-            for question in made.questions[half::2]:
+            for question in [each for each in made.questions if each.reworded == reworded][1::2]:
                 found = list(search(question.text))[:5]
                 sources = [source for source, _ in found]
                 first += sources[:1] == [question.source]

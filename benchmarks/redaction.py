@@ -23,7 +23,9 @@ def measure(table: Table, name: str) -> list[str]:
         goal = ("none survives", not missed) if kind == "credential" else ()
         table.row(f"{title}: {kind}", f"{len(missed)} of {len(chosen)} survive", *goal)
         failures += missed
-    return failures + harmless(table, f"{title}: harmless", [case.text for case in drawn if case.kind == "harmless"])
+    return failures + harmless(
+        table, f"{title}: harmless", [case.text for case in drawn if case.kind == "harmless"]
+    )
 
 
 def harmless(table: Table, title: str, texts: list[str]) -> list[str]:

@@ -14,7 +14,9 @@ MARCH = datetime(2025, 3, 10, 9, tzinfo=UTC).timestamp()
 def use_home(home: Path) -> None:
     """Make aidex look for every agent's transcripts in `home`, and nowhere else."""
     os.environ["HOME"] = os.environ["USERPROFILE"] = str(home)
-    for name in [name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_")) or "BUDDY_" in name]:
+    for name in [
+        name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_")) or "BUDDY_" in name
+    ]:
         del os.environ[name]
 
 

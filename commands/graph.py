@@ -341,7 +341,7 @@ def packs(call: Call, *, remove: str | None = None, namespace: Sequence[str] = (
 
 def ingest(
     call: Call,
-    kind: Literal["transcripts", "notes"],
+    kind: Literal["transcripts", "notes", "code"],
     folder: str | None = None,
     *,
     dry_run: bool = False,

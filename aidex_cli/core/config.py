@@ -70,6 +70,9 @@ SETTINGS = {
         check=_embedding_model,
     ),
     "graph.private_terms": Setting([], "Words that every export redacts, such as a client's name."),
+    "graph.test_symbols": Setting(
+        False, "Let `graph ingest code` take the types and functions of test files too.", "project"
+    ),
     "index.exclude": Setting([], "Patterns, as in .gitignore, that the index leaves out.", "project"),
     "index.timeout": Setting(
         30.0, "Seconds that the parser may spend on one file before it is skipped.", check=_timeout

@@ -66,7 +66,11 @@ def recalled(
 
 
 def _weigh(
-    db: apsw.Connection, project: Project, shelves: dict[int, tuple[str, str]], query: str, mode: retrieval.Mode
+    db: apsw.Connection,
+    project: Project,
+    shelves: dict[int, tuple[str, str]],
+    query: str,
+    mode: retrieval.Mode,
 ) -> "Evidence":
     from aidex_cli.graph.ingest.ranking import Evidence
 

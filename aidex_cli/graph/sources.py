@@ -8,6 +8,8 @@ import apsw
 # The source of what a user words through `curate`.
 MANUAL = "manual"
 IMPORT = "import:"
+# What a language model said of a source file, and of how many files it is asked.
+DESCRIPTION, MOST_DESCRIBED = "description:", 40
 
 
 def fresh(surface: str) -> str:
@@ -49,6 +51,11 @@ def stamps(db: apsw.Connection, prefix: str) -> dict[tuple[str, str], str | None
         (prefix,),
     )
     return {(namespace, name): stamp for namespace, name, stamp in rows}
+
+
+def count(db: apsw.Connection, prefix: str) -> int:
+    sql = "SELECT count(*) FROM sources WHERE name >= ?1 AND name < ?1 || char(1114111) AND written_at"
+    return int(db.execute(sql, (prefix,)).get)
 
 
 def excluded(db: apsw.Connection) -> set[tuple[str, str]]:

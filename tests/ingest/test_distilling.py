@@ -119,3 +119,23 @@ def test_what_an_abandoned_branch_taught_goes_with_it(aidex, home, project, mode
     log.say("Rule of cents.")
     ingest(aidex)
     assert [each["text"] for each in knowledge(aidex, log)] == ["Kept Rule of thumb", "Kept Rule of cents"]
+
+
+def test_reviews_outlast_ingest_and_no_export_quotes(aidex, home, project, model):
+    log = Claude(home, project).say("Rule of thumb. Rule of law. We said so in private.")
+    fact = {"text": "It was agreed", "quote": "said so in private"}
+    relation = {"from": "Billing", "label": "uses", "to": "Ledger", "quote": "said so in private"}
+    model.answer = lambda *_: {
+        "entities": [{"name": "Billing", "facts": [fact, {"text": "Law rules", "quote": "Rule of law"}]}],
+        "facts": [{"entity": "Ledger", **fact}],
+        "relations": [relation],
+    }
+    ingest(aidex)
+    [law] = [each["id"] for each in knowledge(aidex, log) if each.get("text") == "Law rules"]
+    aidex("curate", "review", "reject", law)
+    log.say("And so on.")
+    ingest(aidex)
+    assert aidex("graph", "recall", "law", "--only", "fact", status=1).records == []
+    pack = aidex("graph", "export", "--output", "-").record["content"]
+    assert "It was agreed" in pack and "Ledger" in pack
+    assert "private" not in pack and log.id not in pack

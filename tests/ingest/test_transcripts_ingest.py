@@ -198,3 +198,21 @@ def test_ingest_returns_with_its_embeddings_done(aidex, home, project):
     assert ingest(aidex)[1]["embedded"] == 2
     assert memory().execute("SELECT count(*) FROM passage_vectors").get == 2
     assert [each["source"] for each in recall(aidex, "puppy destroyed a power cable")] == [log.source]
+
+
+def test_an_excluded_transcript_is_neither_read_nor_recalled(aidex, home, project):
+    early, late = (Claude(home, project).say(f"A walrus, {word}") for word in ("early", "late"))
+    helper = Claude(home, project, id=late.id)
+    helper.path = late.path.parent / late.id / "subagents/agent-a1.jsonl"
+    helper.say("Look for the walrus")
+    aidex("curate", "exclude", early.id)
+    assert ingest(aidex)[0]["excluded"] == 1
+    assert {name for name, *_ in stored()} == {late.id, f"{late.id}/agent-a1"}
+    aidex("curate", "exclude", late.id)
+    late.say("More of the walrus")
+    assert ingest(aidex)[1]["transcripts"] == 0
+    assert recall(aidex, "walrus") == []
+    assert aidex("transcript", "list").column("excluded") == [True, True]
+    aidex("curate", "restore", early.id, late.id)
+    ingest(aidex)
+    assert len(recall(aidex, "walrus")) == 3

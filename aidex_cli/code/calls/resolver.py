@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import wraps
 from itertools import pairwise
 from operator import itemgetter
+from posixpath import join, normpath, splitext
 from typing import Any, TypeVar, cast
 
 from aidex_cli.code.calls import variables
@@ -264,6 +265,21 @@ class Resolver:
         return by_path and any(
             f"/{path}".endswith(tail) for path in (file.path, file.path.rpartition(".")[0])
         )
+
+    def imported_paths(self, importer: File, module: str, taken: str | None) -> list[str]:
+        """The project's files that an import names, or the folder where a package is one."""
+        for meaning in (self._imported(importer, module, taken, ""), self._module(importer, module)):
+            if isinstance(meaning, list) and meaning:
+                return [each.file.path for each in meaning]
+            if isinstance(meaning, Module) and (meaning.file or importer.dialect.unit == "folder"):
+                return [meaning.file.path] if meaning.file else [meaning.path] * bool(meaning.path)
+        if importer.dialect.unit != "project":
+            return []
+        name = module + ("" if splitext(module)[1] else splitext(importer.path)[1])
+        if beside := self.codebase.file(normpath(join(importer.folder, name))):
+            return [beside.path]
+        found = list(self.codebase.ending_in(name.lstrip("./")))
+        return found if len(found) == 1 else []
 
     @_once
     def default_export(self, file: File) -> list[Definition]:

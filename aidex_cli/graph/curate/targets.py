@@ -71,6 +71,10 @@ class Targets:
         if own := [each for each in found if each.namespace == self.namespace]:
             return own[0]
         if not found:
+            from aidex_cli.graph.ingest.filing import announced
+
+            if source := announced(word):
+                return Source._make(source)
             raise NotFound(f"{word[:100]!r} is no id and no source. `aidex graph sources` lists those.")
         if self._explicit or len(found) > 1:
             raise BadInput(f"{word} is in {', '.join(each.namespace for each in found)}. Give --namespace.")

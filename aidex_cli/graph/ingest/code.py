@@ -48,7 +48,7 @@ def ingest(project: Project, below: str, namespace: str, dry_run: bool) -> Itera
         identify(project)
         code = _Code(project, below, namespace, refresh=False)
         counts = code.ingest()
-    described = describing.describe(project, namespace, code.lead, code.kept, below)
+    described = describing.describe(project, namespace, code.lead, code.kept)
     yield {"type": "ingested", **counts, **described, "embedded": runs.embed(project, [], [namespace])}
 
 
@@ -56,7 +56,9 @@ class _Code:
     def __init__(self, project: Project, below: str, namespace: str, *, refresh: bool = True) -> None:
         self._project, self._namespace, self._id = project, namespace, project_id(project) or ""
         index = open_index(project, refresh=refresh)
-        indexed = dict(index.rows("SELECT path, hex(digest) FROM files WHERE encoding NOT NULL ORDER BY path"))
+        indexed = dict(
+            index.rows("SELECT path, hex(digest) FROM files WHERE encoding NOT NULL ORDER BY path")
+        )
         db = existing_memory()
         stamps = {
             name: _Stamp(*json.loads(stamp))
@@ -65,7 +67,9 @@ class _Code:
         }
         self.lead = self._lead(list(stamps.values()))
         self._start = PREFIX + self.lead
-        self._stamps = {name.removeprefix(self._start): each for name, each in stamps.items() if each.project == self._id}
+        self._stamps = {
+            name.removeprefix(self._start): each for name, each in stamps.items() if each.project == self._id
+        }
         excluded = {name for home, name in sources.excluded(db) if home == namespace} if db else set()
         self._excluded = {path for path in indexed if self._start + path in excluded}
         self._shallow = set() if config.get("graph.test_symbols", project) else set(filter(is_test, indexed))
@@ -98,7 +102,9 @@ class _Code:
             return dict(counts)
         with transaction(db):
             # Until the end nothing is current, whichever state the files go back to after an interruption.
-            sources.register(db, self._namespace, self._whole, stamp=json.dumps(self._finished()._replace(said="")))
+            sources.register(
+                db, self._namespace, self._whole, stamp=json.dumps(self._finished()._replace(said=""))
+            )
             for path in self._gone:
                 store.remove(db, self._namespace, self._start + path)
                 store.remove(db, self._namespace, describing.source_of(self.lead + path))
@@ -135,7 +141,9 @@ class _Code:
         aliases = {node: _aliases(node) for node in own}
         entities = [Entity(names[node], node.type, aliases.get(node, ()), exact=True) for node in names]
         relations = [Relation(names[subject], label, names[object]) for subject, label, object in edges]
-        store.write(memory(), self._namespace, name, entities, (), relations, replace=True, stamp=json.dumps(stamp))
+        store.write(
+            memory(), self._namespace, name, entities, (), relations, replace=True, stamp=json.dumps(stamp)
+        )
         return {"files": 1, "entities": len(own), "relations": len(relations)}
 
     def _name(self, node: Node) -> str:
@@ -148,12 +156,14 @@ class _Code:
         return _Stamp(self._id, self.lead, "", self._state)
 
     def _lead(self, stamps: list[_Stamp]) -> str:
-        """Projects may share a namespace. The first one's paths stand alone, the others' under their names."""
+        """Projects may share a namespace. The first one's paths stand alone, others' under their names."""
         leads = {each.project: each.lead for each in stamps}
         if self._id in leads:
             return leads[self._id]
         name = project_name(self._project)
-        return next(lead for lead in ("", f"@{name}/", f"@{name}-{self._id[:6]}/") if lead not in leads.values())
+        return next(
+            lead for lead in ("", f"@{name}/", f"@{name}-{self._id[:6]}/") if lead not in leads.values()
+        )
 
 
 def _folders(node: Node) -> Iterator[Edge]:

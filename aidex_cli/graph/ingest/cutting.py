@@ -7,7 +7,7 @@ from aidex_cli.graph.ingest.quotes import Quote
 
 # In bytes of UTF-8, which follow meaning across scripts more closely than characters do. A small
 # sentence model blurs anything longer, and the one thing that was said in it is lost.
-SIZE = 450
+SIZE = 300
 
 # A passage of a conversation starts with one of these. Neither is a word, so `user` stays worth searching.
 MARKS = {"user": "\x1e", "assistant": "\x1f"}

@@ -1,11 +1,12 @@
 """Asking a language model what a project's key files are for."""
 
 import os
-import posixpath
 from collections import Counter
 from collections.abc import Mapping
 
 from aidex_cli.code.filetypes import is_test
+from aidex_cli.code.index import open_index
+from aidex_cli.code.overview import entry_points
 from aidex_cli.code.source import Unread, read_bytes
 from aidex_cli.core import config
 from aidex_cli.core.git import git
@@ -28,7 +29,6 @@ names by which a developer would refer to it"]}"""
 
 _SENT = 8000
 _COMMITS = 300
-_ENTRY_POINTS = {"main", "__main__", "app", "index", "server", "cli", "program", "lib", "application"}
 _PRIVATE = ("secret", "credential")
 # A model's reading of a file is trusted, and less than a person's word.
 _CONFIDENCE = 0.7
@@ -38,7 +38,7 @@ def source_of(name: str) -> str:
     return DESCRIPTION + name
 
 
-def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, str], below: str) -> Record:
+def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, str]) -> Record:
     """A file is described again only when it has changed."""
     db = memory()
     before = {
@@ -48,7 +48,7 @@ def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, 
     }
     model = language_model.configured(project)
     if model and config.lookup("llm.send_code", project)[1] == "default":
-        warn(f"No file was sent to {model.name}. To describe the key ones, `aidex config set llm.send_code true`.")
+        warn(f"No file was sent to {model.name}. To describe some, `aidex config set llm.send_code true`.")
     if not model or not config.get("llm.send_code", project):
         return {}
     excluded = {name for home, name in sources.excluded(db) if home == namespace}
@@ -68,14 +68,18 @@ def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, 
             patience.failed(path, error)
             continue
         patience.succeeded()
-        store.write(db, namespace, source_of(lead + path), [entity], [fact], replace=True, stamp=digests[path])
+        store.write(
+            db, namespace, source_of(lead + path), [entity], [fact], replace=True, stamp=digests[path]
+        )
         described += 1
     return {"described": described, "failed": patience.failures or None}
 
 
 def _key_files(project: Project, namespace: str, lead: str, digests: Mapping[str, str]) -> list[str]:
     """Those that change most, that most others depend on, and where programs start."""
-    log = git(project.root, "log", f"-{_COMMITS}", "--format=", "--name-only", "--no-renames", "--relative", "-z")
+    log = git(
+        project.root, "log", f"-{_COMMITS}", "--format=", "--name-only", "--no-renames", "--relative", "-z"
+    )
     commits = Counter(os.fsdecode(log or b"").replace("\n", "\0").split("\0"))
     rows = memory().execute(
         "SELECT name, count(*) FROM entities e CROSS JOIN statements s ON s.object = e.id AND s.object > 0 "
@@ -84,9 +88,11 @@ def _key_files(project: Project, namespace: str, lead: str, digests: Mapping[str
     )
     dependents = dict(rows)
 
+    starts = {each["path"] for each in entry_points(open_index(project, refresh=False))}
+
     def importance(path: str) -> float:
-        starts = posixpath.basename(path).partition(".")[0].lower() in _ENTRY_POINTS
-        return float(3 * commits[path] + 1.5 * dependents.get(lead + path, 0) + 4 * starts + sizes[path] / _SENT)
+        use = 3 * commits[path] + 1.5 * int(dependents.get(lead + path, 0))
+        return use + 4 * (path in starts) + sizes[path] / _SENT
 
     sizes = {
         path: min(os.path.getsize(full), _SENT)

@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from aidex_cli.core.memory import existing_memory
+from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.graph import namespaces, sources
 from aidex_cli.transcripts.catalog import Catalog, Transcript
 
@@ -77,6 +77,16 @@ def ingested() -> dict[str, Ingested]:
         name: Ingested(id, namespace, Progress(*json.loads(stamp)["transcript"]))
         for name, id, namespace, stamp in (db.execute(sql) if db else ())
     }
+
+
+def announced(name: str) -> tuple[int, str, str] | None:
+    """A transcript as a source (id, name, namespace), so that it can be excluded before any ingest."""
+    files = Filing()
+    for each in files.catalog.transcripts:
+        if each.source == name:
+            namespace = files.namespace(each, claim=True)
+            return sources.register(memory(), namespace, name), name, namespace
+    return None
 
 
 def stamp(progress: Progress) -> str:

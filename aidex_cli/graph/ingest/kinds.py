@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from aidex_cli.core.errors import BadInput
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.graph import namespaces
@@ -16,11 +17,16 @@ def ingested(
         from aidex_cli.graph.ingest import transcripts
 
         return transcripts.ingest(project, folder, namespace, dry_run)
-    from aidex_cli.graph.ingest import notes
-
-    # Notes serve the project that they are ingested from. From no project, they go by their own folder.
-    if folder and os.path.isdir(folder) and not namespaces.of_folder(here):
+    if folder and not os.path.isdir(folder):
+        raise BadInput(f"{folder} is not a folder. Name the one that holds the {kind}.")
+    # Notes serve the project that they are ingested from, if there is one. Code is its own project's.
+    if folder and (kind == "code" or not namespaces.of_folder(here)):
         project, here = Project.around(folder), folder
-    return notes.ingest(
-        project, folder or project.root, namespaces.for_writing(project, here, namespace), dry_run
-    )
+    home = namespaces.for_writing(project, here, namespace)
+    if kind == "notes":
+        from aidex_cli.graph.ingest import notes
+
+        return notes.ingest(project, folder or project.root, home, dry_run)
+    from aidex_cli.graph.ingest import code
+
+    return code.ingest(project, (folder and project.relative(folder)) or "", home, dry_run)

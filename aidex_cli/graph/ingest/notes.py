@@ -44,8 +44,6 @@ class _Stamp(NamedTuple):
 
 
 def ingest(project: Project, folder: str, namespace: str, dry_run: bool) -> Iterator[Record]:
-    if not os.path.isdir(folder):
-        raise BadInput(f"{folder} is not a folder. Name a vault, or any folder of Markdown files.")
     if Project(folder).too_wide:
         raise BadInput(f"aidex will not read all of {folder}. Name the folder that holds the notes.")
     yield _Vault(folder, namespace).survey()

@@ -73,7 +73,9 @@ def _outline(resolver: Resolver, file: File, known: set[str], shallow: Collectio
     needed |= {Node(edge[2].path, "", FILE): None for edge in edges}
     edges = [edge for edge in edges if edge[2].path not in shallow]
     edges += [(own, "depends on", each) for each in needed]
-    return Outline(file.path, [*by_symbol.values()], [edge for edge in dict.fromkeys(edges) if edge[0] != edge[2]])
+    return Outline(
+        file.path, [*by_symbol.values()], [edge for edge in dict.fromkeys(edges) if edge[0] != edge[2]]
+    )
 
 
 def _node(definition: Definition) -> Node | None:

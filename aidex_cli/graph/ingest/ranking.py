@@ -18,11 +18,11 @@ from aidex_cli.graph.ingest.questions import Clue
 from aidex_cli.search.passages import SHELF_MASK
 
 # What each kind of evidence counts for. Each is scaled so that its best is 1 at most.
-_NEARBY, _WHOLE, _MEANING, _WHOLE_MEANING, _DATE = 1.0, 0.8, 1.0, 0.4, 0.9
+_NEARBY, _WHOLE, _MEANING, _WHOLE_MEANING, _DATE = 1.0, 0.7, 1.0, 0.25, 0.9
 # Words count for less, by this power of their coverage, where even the best passage has few of them.
-_DOUBT = 0.5
+_DOUBT = 0.75
 # How much of a word's weight reaches a passage that is so many places away, furthest first.
-_REACH = ((-2, 0.3), (2, 0.3), (-1, 0.55), (1, 0.55), (0, 1.0))
+_REACH = ((-2, 0.35), (2, 0.35), (-1, 0.6), (1, 0.6), (0, 1.0))
 # BM25's constants, for a whole source.
 _K, _B = 1.2, 0.6
 # A word in more passages than this is looked up only where a rarer word is, which bounds the time.

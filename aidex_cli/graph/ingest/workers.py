@@ -31,7 +31,9 @@ def streamed(work: Callable[..., Iterator[_Made]], jobs: Sequence[Sequence[Any]]
                 process = started.enter_context(subprocess.Popen(command_line(module=__name__), **pipes))
                 processes.append(process)
             for process, arguments in zip(processes, jobs, strict=True):
-                threading.Thread(target=_relay, args=(process, (work, arguments), results), daemon=True).start()
+                threading.Thread(
+                    target=_relay, args=(process, (work, arguments), results), daemon=True
+                ).start()
                 running += 1
             while running:
                 result = results.get()

@@ -46,8 +46,8 @@ _CLAUSE_ENDS = re.compile(
     re.A,
 )
 _HINT = re.compile(
-    r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b|\blog(?:ged|s)? ?in\b"
-    r"|\bsign ?in\b|\bunlock|密码|口令|登录",
+    r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b"
+    r"|\blog(?:ged|s)? ?in\b|\bsign ?in\b|\bunlock|密码|口令|登录",
     re.ASCII,
 )
 _SENTENCE_END = re.compile(r"\. |[\n。]")
@@ -128,7 +128,11 @@ def near_a_password(match: Match) -> bool:
     value, text = _value(match), match.string
     before = _SENTENCE_END.split(text[max(0, match.start() - 80) : match.start()])[-1]
     after = _SENTENCE_END.split(text[match.end() : match.end() + 60])[0]
-    if not _HINT.search(f"{before} {after}") or _stands_in(match) or re.fullmatch(r"[0-9a-f-]+|.*@\d.*", value):
+    if (
+        not _HINT.search(f"{before} {after}")
+        or _stands_in(match)
+        or re.fullmatch(r"[0-9a-f-]+|[a-z-]+@\d\d?", value)
+    ):
         return False
     if _MADE_UP.fullmatch(value):
         return not _VERSIONED.match(value)
@@ -179,5 +183,6 @@ def _random(value: str, least: int = 12) -> bool:
 
 
 JUDGES = {
-    judge.__name__: judge for judge in (literal, assigned, said, odd, near_a_password, opaque, generated, prefixed, unlabelled)
+    judge.__name__: judge
+    for judge in (literal, assigned, said, odd, near_a_password, opaque, generated, prefixed, unlabelled)
 }
