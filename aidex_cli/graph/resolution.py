@@ -11,6 +11,8 @@ from aidex_cli.graph import names
 from aidex_cli.graph.model import Entity
 from aidex_cli.graph.names import ALIAS, EXACT, HANDLE, NAME, Bearer, key_of
 
+Mentions = dict[tuple[int, int, str, str], str]
+
 
 class Shared(NamedTuple):
     """A label that two entities carry, and that did not merge them."""
@@ -35,11 +37,13 @@ class Resolution:
         self.shared: list[Shared] = []
         # (id, key, name, type, exact) of each entity that is new, and (entity, role, name, type) -> key.
         self.created: list[tuple[int, str, str, str, bool]] = []
-        self.mentions: dict[tuple[int, int, str, str], str] = {}
+        self.mentions: Mentions = {}
         self.first_new = next_id(db, "entities")
         self._namespace = namespace
         self._keys = {name: key_of(name) for each in entities for name in (each.name, *each.aliases)}
-        self._known = names.bearers(db, set(self._keys.values()), (namespace,))
+        # The aliases of exact entities decide nothing, and thousands share one such as `get`.
+        telling = (name for each in entities for name in (each.name, *(() if each.exact else each.aliases)))
+        self._known = names.bearers(db, {self._keys[name] for name in telling}, (namespace,))
         claimed = {
             (self._keys[alias], self._keys[each.name])
             for each in entities
@@ -49,6 +53,15 @@ class Resolution:
         self._claimants = Counter(alias for alias, name in claimed if alias != name)
         for entity in entities:
             self._add(entity)
+
+    def mentions_of(self, entities: Sequence[Entity]) -> Mentions:
+        """The part of `mentions` that some of the entities make."""
+        found: Mentions = {}
+        for name, kind, aliases, exact in entities:
+            found[self.ids[name], EXACT if exact else NAME, name, kind] = self._keys[name]
+            for alias in aliases:
+                found[self.ids[name], HANDLE if exact else ALIAS, alias, ""] = self._keys[alias]
+        return found
 
     def _add(self, entity: Entity) -> None:
         name, kind, aliases, exact = entity

@@ -1,7 +1,7 @@
 """Writing what a source says, and taking it back."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import apsw
@@ -12,7 +12,7 @@ from aidex_cli.graph.ingest import quotes
 from aidex_cli.graph.model import CONFIDENCE, Entity, Fact, Relation, confidence_of
 from aidex_cli.graph.names import folded, key_of, listed
 from aidex_cli.graph.predicates import label_of
-from aidex_cli.graph.resolution import Resolution, Shared, next_id
+from aidex_cli.graph.resolution import Mentions, Resolution, Shared, next_id
 from aidex_cli.graph.settling import settle
 
 # A claim as it is compared and stored: state, confidence, evidence, quotation, observed_at, expires_at.
@@ -55,7 +55,7 @@ def write(
     with transaction(db):
         source_id = sources.register(db, namespace, source, title, stamp)
         resolution = Resolution(db, namespace, named)
-        touched = _write_entities(db, namespace, source_id, resolution, replace)
+        touched = _write_entities(db, namespace, {source_id: resolution.mentions}, resolution, replace)
         batch = Statements(db, [id for id in resolution.ids.values() if id < resolution.first_new])
         claims: dict[int, _Claim] = {}
         ids = resolution.ids
@@ -68,6 +68,34 @@ def write(
         facts_said = set(fact_ids)
         settle(db, touched, [id for id in changed if id < batch.first_new or id in facts_said])
     return Written(ids, fact_ids, relation_ids, resolution.shared, resolution.first_new, batch.first_new)
+
+
+def replace_entities(
+    db: apsw.Connection, namespace: str, named: Mapping[int, Sequence[Entity]]
+) -> dict[str, int]:
+    """Half of `write`, for many sources at once: make these all the entities that each names."""
+    resolution = Resolution(db, namespace, [entity for each in named.values() for entity in each])
+    mentions = {source: resolution.mentions_of(entities) for source, entities in named.items()}
+    touched = _write_entities(db, namespace, mentions, resolution, replace=True)
+    settle(db, touched | set(resolution.ids.values() if sources.any_exclusion(db) else ()), ())
+    return resolution.ids
+
+
+def replace_relations(
+    db: apsw.Connection, namespace: str, said: Mapping[int, Iterable[tuple[int, str, int]]]
+) -> None:
+    """The other half: make these, between entities that exist, all that each source asserts."""
+    claim = ("asserted", CONFIDENCE["asserted"], "", "", None, None)
+    edges = {source: [edge for edge in each if edge[0] != edge[2]] for source, each in said.items()}
+    batch = Statements(db, (edge[0] for each in edges.values() for edge in each))
+    ids = {source: [batch.relation(*edge) for edge in each] for source, each in edges.items()}
+    batch.save()
+    changed = [
+        id
+        for source in ids
+        for id in _write_claims(db, namespace, source, dict.fromkeys(ids[source], claim), replace=True)
+    ]
+    settle(db, (), [id for id in changed if id < batch.first_new])
 
 
 def remove(db: apsw.Connection, namespace: str, source: str) -> bool:
@@ -132,25 +160,30 @@ def fact_key(text: str) -> str:
 
 
 def _write_entities(
-    db: apsw.Connection, namespace: str, source: int, resolution: Resolution, replace: bool
+    db: apsw.Connection, namespace: str, wanted: Mapping[int, Mentions], resolution: Resolution, replace: bool
 ) -> set[int]:
-    """Returns the entities whose name, type or life may have changed."""
+    """`wanted` is by source. Returns the entities whose name, type or life may have changed."""
     db.executemany(
         "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, 1)",
         ((id, namespace, *rest) for id, *rest in resolution.created),
     )
-    wanted = resolution.mentions
     before: list[Any] = db.execute(
         """
-        SELECT m.id, m.entity, m.role, m.name, m.type, m.removed_by = 0 AND e.namespace = ?
-        FROM mentions m JOIN entities e ON e.id = m.entity WHERE m.source = ?
+        SELECT m.id, m.entity, m.role, m.name, m.type, m.source, m.removed_by = 0 AND e.namespace = ?
+        FROM json_each(?) j CROSS JOIN mentions m ON m.source = j.value
+        CROSS JOIN entities e ON e.id = m.entity
         """,
-        (namespace, source),
+        (namespace, listed(wanted)),
     ).fetchall()
-    stale = [row for row in before if replace and row[5] and row[1:5] not in wanted]
+    stale = [row for row in before if replace and row[6] and row[1:5] not in wanted[row[5]]]
     db.executemany("DELETE FROM mentions WHERE id = ?", [row[:1] for row in stale])
-    said = {row[1:5] for row in before}
-    fresh = [(source, key, *mention) for mention, key in wanted.items() if mention not in said]
+    said = {row[1:6] for row in before}
+    fresh = [
+        (source, key, *mention)
+        for source, mentions in wanted.items()
+        for mention, key in mentions.items()
+        if (*mention, source) not in said
+    ]
     db.executemany(
         "INSERT INTO mentions (source, key, entity, role, name, type) VALUES (?, ?, ?, ?, ?, ?)", fresh
     )

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from aidex_cli import __version__
 from aidex_cli.core.errors import BadInput, NotFound
@@ -12,49 +12,10 @@ from aidex_cli.core.memory import home, private_folder
 from aidex_cli.core.report import progress, warn
 from aidex_cli.transcripts import beside
 from aidex_cli.transcripts.agents import AGENTS
-
-if TYPE_CHECKING:
-    from aidex_cli.transcripts.conversation import Conversation
-
-Redact = Callable[[str], str]
+from aidex_cli.transcripts.summaries import TITLE, Redact, Transcript, line, summarised, version_of
 
 _CACHE = "transcripts.json"
-_TITLE, _EXCERPT = 100, 160
-# A text is redacted before it is cut, so that no credential is cut in half, but only this far.
-_REDACTED = 1000
 _SHORTEST_PREFIX = 4
-
-
-class Transcript(NamedTuple):
-    agent: str
-    path: str
-    # Changes whenever the file does.
-    version: str
-    # The agent's own id, and what tells this file from others that share it.
-    id: str
-    part: str
-    subagent: bool
-    folder: str
-    model: str
-    branch: str
-    title: str
-    title_rank: int
-    request: str
-    last_request: str
-    last_reply: str
-    started: float
-    updated: float
-    # None unless the whole file was read.
-    messages: int | None
-
-    @property
-    def main_source(self) -> str:
-        return self.id if self.agent == "claude" else f"{self.agent}:{self.id}"
-
-    @property
-    def source(self) -> str:
-        """Its name in records and in the graph."""
-        return f"{self.main_source}/{self.part}" if self.part else self.main_source
 
 
 class Catalog:
@@ -101,15 +62,12 @@ class Catalog:
                     f"{len(several)} transcripts start with {name!r}, such as {examples}. Give more."
                 )
 
-    def improve(self, transcript: Transcript, conversation: "Conversation") -> Transcript:
-        """Take from a reading of the whole file what its ends could not tell."""
-        if conversation.turns and transcript.path in self._rows:
-            self._rows[transcript.path] = self._summary(*transcript[:3], conversation, whole=True)
-            better = Transcript._make(self._rows[transcript.path])
-            if transcript.title_rank > better.title_rank:
-                better = better._replace(title=transcript.title, title_rank=transcript.title_rank)
-            return better._replace(folder=transcript.folder or better.folder)
-        return transcript
+    def improve(self, transcript: Transcript, whole: Transcript) -> Transcript:
+        """Take from a summary of the whole file what its ends could not tell."""
+        self._rows[whole.path] = list(whole)
+        if transcript.title_rank > whole.title_rank:
+            whole = whole._replace(title=transcript.title, title_rank=transcript.title_rank)
+        return whole._replace(folder=whole.folder or transcript.folder)
 
     def save(self) -> None:
         if self._rows == self._kept:
@@ -127,7 +85,7 @@ class Catalog:
         files = [(agent.name, entry) for agent in AGENTS.values() for entry in agent.files()]
         for done, (agent, entry) in enumerate(files):
             try:
-                version = _version(entry.stat())
+                version = version_of(entry.stat())
                 row = self._kept.get(entry.path)
                 if row is None or row[2] != version:
                     progress("Reading transcripts", done, len(files))
@@ -150,25 +108,12 @@ class Catalog:
         conversation, whole = glance(agent, path)
         if not conversation.turns:
             return [agent, path, version]
-        return self._summary(agent, path, version, conversation, whole)
-
-    def _summary(self, agent: str, path: str, version: str, read: "Conversation", whole: bool) -> list[Any]:
-        requests = [turn.text for turn in read.turns if turn.role == "user"] or [""]
-        replies = [turn.text for turn in read.turns if turn.role != "user"] or [""]
-        times = [turn.time for turn in read.turns if turn.time] or [int(version.split()[1]) / 1e9]
-        title, rank = self._line(read.title or requests[0] or replies[0], _TITLE), read.title_rank
+        summary = summarised(agent, path, version, conversation, whole, self._redact)
         if not whole and len(row := self._kept.get(path, ())) == len(Transcript._fields):
             earlier = Transcript._make(row)
-            if earlier.title_rank > rank:  # It now lies between the file's ends.
-                title, rank = earlier.title, earlier.title_rank
-        origin = (read.id, read.part, read.subagent, read.folder, read.model, read.branch)
-        excerpts = (self._line(text, _EXCERPT) for text in (requests[0], requests[-1], replies[-1]))
-        count = len(read.turns) if whole else None
-        return [agent, path, version, *origin, title, rank, *excerpts, min(times), max(times), count]
-
-    def _line(self, text: str, length: int) -> str:
-        line = " ".join(self._redact(text[:_REDACTED]).split())
-        return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+            if earlier.title_rank > summary.title_rank:  # It now lies between the file's ends.
+                summary = summary._replace(title=earlier.title, title_rank=earlier.title_rank)
+        return list(summary)
 
     def _newest(self, transcripts: list[Transcript]) -> list[Transcript]:
         """One file for each source, last active first, with what the agents keep beside the files."""
@@ -186,21 +131,17 @@ class Catalog:
     def _thread_names(self) -> dict[str, str]:
         path = beside.thread_names_path()
         try:
-            version = _version(os.stat(path))
+            version = version_of(os.stat(path))
             row = self._kept.get(path)
             if row is None or row[0] != version:
                 row = [
                     version,
-                    {id: self._line(name, _TITLE) for id, name in beside.thread_names(path).items()},
+                    {id: line(name, TITLE, self._redact) for id, name in beside.thread_names(path).items()},
                 ]
         except (OSError, BadInput):
             return {}
         self._rows[path] = row
         return dict(row[1])
-
-
-def _version(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _format() -> str:

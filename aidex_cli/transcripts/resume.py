@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from aidex_cli.core.errors import BadInput, NotFound, Unavailable
 from aidex_cli.transcripts.agents import AGENTS
-from aidex_cli.transcripts.catalog import Transcript
+from aidex_cli.transcripts.summaries import Transcript
 
 # Where windows open when aidex is run outside tmux.
 SESSION = "aidex"

@@ -7,7 +7,7 @@ import pytest
 
 from aidex_cli.core.memory import memory
 from aidex_cli.core.project import Project
-from aidex_cli.graph.ingest import transcripts
+from aidex_cli.graph.ingest import parts, transcripts
 from aidex_cli.search import embeddings
 from benchmarks.transcript_files import MARCH, WRITERS, Claude, Codex
 from tests.driver import eventually, repository, write
@@ -67,12 +67,16 @@ def test_a_grown_transcript_costs_its_new_part_and_equals_a_fresh_ingest(aidex, 
     assert stored() == grown
 
 
-def test_a_long_transcript_is_read_in_slices(home, project, monkeypatch):
+def test_a_long_transcript_reads_the_same_in_slices_or_by_a_worker(home, project, monkeypatch):
     Codex(home, project).say(*(f"turn {number} " * 20 for number in range(30)))
     list(transcripts.ingest(Project(str(project)), None, None, dry_run=False))
     whole = stored()
     shutil.rmtree(home / ".aidex")
-    monkeypatch.setattr(transcripts, "_SLICE", 500)
+    monkeypatch.setattr(parts, "_SLICE", 500)
+    list(transcripts.ingest(Project(str(project)), None, None, dry_run=False))
+    assert stored() == whole
+    shutil.rmtree(home / ".aidex")
+    monkeypatch.setattr(transcripts, "_WORTH_A_WORKER", 0)
     list(transcripts.ingest(Project(str(project)), None, None, dry_run=False))
     assert stored() == whole
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import apsw
 
 from aidex_cli.core.errors import BadInput, NotFound
-from aidex_cli.core.memory import existing_memory
+from aidex_cli.core.memory import memory
 from aidex_cli.core.project import Project
 from aidex_cli.graph import entities, namespaces, statements
 from aidex_cli.graph.names import Bearer
@@ -26,9 +26,7 @@ class Targets:
     """A name is looked up in one namespace, so that no change lands in another project. An id is anywhere."""
 
     def __init__(self, project: Project, folder: str, explicit: str | None) -> None:
-        db = existing_memory()
-        if db is None:
-            raise NotFound("The graph is empty. Start with `aidex graph remember`.")
+        db = memory()  # Even with none yet, a transcript can be excluded.
         self.db: apsw.Connection = db
         self.here = namespaces.current(project, folder)
         self.namespace = namespaces.for_changing(project, folder, explicit)

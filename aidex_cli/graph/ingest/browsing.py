@@ -7,7 +7,7 @@ from aidex_cli.core.memory import existing_memory
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing
-from aidex_cli.transcripts.catalog import Transcript
+from aidex_cli.transcripts.summaries import Transcript, summarised
 
 # A longer message is given in pieces, so that a page of MCP can end inside it.
 _PIECE = 3000
@@ -45,7 +45,8 @@ def showing(names: Sequence[str], last: int | None) -> Iterator[Record]:
     db = existing_memory()
     for transcript in [filing.catalog.find(name) for name in names]:
         conversation = read(transcript.agent, transcript.path).conversation
-        transcript = filing.catalog.improve(transcript, conversation)
+        whole = summarised(*transcript[:3], conversation, True, filing.redact)
+        transcript = filing.catalog.improve(transcript, whole)
         filing.catalog.save()
         helpers = [
             each.source

@@ -1,16 +1,21 @@
-"""`graph ingest code`: folders, files, types and functions become entities, with what links them."""
+"""`graph ingest code`: folders, files, types and functions become entities, with what links them.
+
+Each file is a source, which names its own entities and asserts the relations that start in it.
+"""
 
 import json
 import os
 import posixpath
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
 
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import open_index
+from aidex_cli.code.store import SYMBOL_BITS
 from aidex_cli.core import config
 from aidex_cli.core.identity import identify, project_id, project_name
 from aidex_cli.core.memory import existing_memory, memory
@@ -20,13 +25,16 @@ from aidex_cli.core.report import progress
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import sources, store
 from aidex_cli.graph.ingest import describing, outlines, runs, workers
-from aidex_cli.graph.ingest.outlines import FILE, PACKAGE, Edge, Node, Outline
-from aidex_cli.graph.model import Entity, Relation
+from aidex_cli.graph.ingest.outlines import ENTITY_TYPES, Outline
+from aidex_cli.graph.model import Entity
+from aidex_cli.graph.names import EXACT, listed
 
 PREFIX = "code:"
+# The source of the project's folders. Its stamp says which state of the whole index the graph has.
+_FOLDERS = "."
 
 # Files written in one transaction, and that make another process worth starting.
-_BATCH, _FILES_PER_WORKER = 200, 300
+_BATCH, _FILES_PER_WORKER = 500, 300
 _MOST_WORKERS = 4
 
 
@@ -34,9 +42,9 @@ class _Stamp(NamedTuple):
     project: str
     # What the project's paths start with in this namespace.
     lead: str
-    # Checksums of the file, and of what the graph says of it.
-    content: str
-    said: str
+    # Checksums of the file whose entities were written, and of its relations.
+    content: str = ""
+    said: str = ""
 
 
 def ingest(project: Project, below: str, namespace: str, dry_run: bool) -> Iterator[Record]:
@@ -48,47 +56,44 @@ def ingest(project: Project, below: str, namespace: str, dry_run: bool) -> Itera
         identify(project)
         code = _Code(project, below, namespace, refresh=False)
         counts = code.ingest()
-    described = describing.describe(project, namespace, code.lead, code.kept)
+    described = describing.describe(project, namespace, code.lead, code.contents)
     yield {"type": "ingested", **counts, **described, "embedded": runs.embed(project, [], [namespace])}
 
 
 class _Code:
     def __init__(self, project: Project, below: str, namespace: str, *, refresh: bool = True) -> None:
-        self._project, self._namespace, self._id = project, namespace, project_id(project) or ""
-        index = open_index(project, refresh=refresh)
-        indexed = dict(
-            index.rows("SELECT path, hex(digest) FROM files WHERE encoding NOT NULL ORDER BY path")
-        )
+        self._namespace, self._id = namespace, project_id(project) or ""
+        self._index = open_index(project, refresh=refresh)
+        indexed = dict(self._index.rows("SELECT path, hex(digest) FROM files WHERE encoding NOT NULL"))
         db = existing_memory()
         stamps = {
             name: _Stamp(*json.loads(stamp))
             for (home, name), stamp in (sources.stamps(db, PREFIX) if db else {}).items()
             if home == namespace and stamp
         }
-        self.lead = self._lead(list(stamps.values()))
-        self._start = PREFIX + self.lead
+        self.lead = self._lead(stamps.values())
+        start = PREFIX + self.lead
         self._stamps = {
-            name.removeprefix(self._start): each for name, each in stamps.items() if each.project == self._id
+            name.removeprefix(start): each for name, each in stamps.items() if each.project == self._id
         }
         excluded = {name for home, name in sources.excluded(db) if home == namespace} if db else set()
-        self._excluded = {path for path in indexed if self._start + path in excluded}
+        self._excluded = {path for path in indexed if start + path in excluded}
         self._shallow = set() if config.get("graph.test_symbols", project) else set(filter(is_test, indexed))
-        inside = {path for path in indexed if path.startswith(below and below + "/")}
-        # What an earlier run took from other folders stays, and may be pointed at.
-        self._present = (inside | (self._stamps.keys() & indexed.keys())) - self._excluded
-        self.kept = {path: indexed[path] for path in sorted(inside - self._excluded)}
-        self._gone = [path for path in self._stamps if path not in indexed]
-        self._changed = [path for path in self.kept if self._stamp_of(path).content != self.kept[path]]
+        # What an earlier run took from other folders is kept up as well.
+        self.contents = {
+            path: digest + "-" * (path in self._shallow)
+            for path, digest in sorted(indexed.items())
+            if (path.startswith(below and below + "/") or path in self._stamps) and path not in self._excluded
+        }
+        self._changed = [path for path, each in self.contents.items() if self._stamp(path).content != each]
+        self._gone = [path for path in self._stamps if path not in indexed and path != _FOLDERS]
         # A change in one file can change what a name means in any other.
-        self._state = _checksum((indexed, sorted(self._present), sorted(self._shallow)))
-        self._whole = f"{PREFIX}{self.lead}{below}/"
-        self._is_current = self._stamps.pop(f"{below}/", None) == self._finished()
-        self._gone = [path for path in self._gone if not path.endswith("/")]
+        self._state = _checksum((sorted(indexed.items()), self.contents))
 
     def survey(self) -> Record:
         return {
             "type": "found",
-            "files": len(self.kept),
+            "files": len(self.contents),
             "changed": len(self._changed),
             "removed": len(self._gone),
             "excluded": len(self._excluded) or None,
@@ -96,87 +101,128 @@ class _Code:
         }
 
     def ingest(self) -> Record:
-        db = memory()
-        counts = Counter(files=0, removed=len(self._gone), entities=0, relations=0)
-        if self._is_current:
-            return dict(counts)
-        with transaction(db):
-            # Until the end nothing is current, whichever state the files go back to after an interruption.
-            sources.register(
-                db, self._namespace, self._whole, stamp=json.dumps(self._finished()._replace(said=""))
-            )
-            for path in self._gone:
-                store.remove(db, self._namespace, self._start + path)
-                store.remove(db, self._namespace, describing.source_of(self.lead + path))
-        found, done = self._outlines(), 0
-        while batch := list(islice(found, _BATCH)):
-            progress("Ingesting code", done := done + len(batch), len(self.kept))
-            with transaction(db):
-                for outline in batch:
-                    counts.update(self._write(outline))
-        with transaction(db):
-            sources.register(db, self._namespace, self._whole, stamp=json.dumps(self._finished()))
-        return dict(counts)
+        entities = relations = 0
+        if self._stamp(_FOLDERS).said != self._state:
+            with self._outlines() as found:
+                entities = self._write_entities()
+                relations = self._write_relations(found)
+        return {
+            "files": len(self._changed),
+            "removed": len(self._gone),
+            "entities": entities,
+            "relations": relations,
+        }
 
-    def _outlines(self) -> Iterator[Outline]:
-        paths = list(self.kept)
+    def _outlines(self) -> AbstractContextManager[Iterator[Outline]]:
+        paths = list(self.contents)
         count = min(len(paths) // _FILES_PER_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
         if not count:
-            return outlines.outlines(self._project.root, paths, self._shallow)
-        jobs = [(self._project.root, paths[at::count], self._shallow) for at in range(count)]
-        return workers.streamed(outlines.outlines_apart, jobs)
+            return nullcontext(outlines.outlines(self._index.root, paths, self._shallow))
+        jobs = [(self._index.root, paths[at::count], self._shallow) for at in range(count)]
+        return workers.streamed(outlines.outlines_apart, jobs, ahead=len(paths))
 
-    def _write(self, outline: Outline) -> Record:
-        file = Node(outline.path, "", FILE)
-        edges = [edge for edge in outline.edges if edge[2].type == PACKAGE or edge[2].path in self._present]
-        edges += _folders(file)
-        stamp = _Stamp(self._id, self.lead, self.kept[outline.path], _checksum((outline.defined, edges)))
-        name, before = self._start + outline.path, self._stamp_of(outline.path)
-        if before.said == stamp.said:
-            if before != stamp:
-                sources.register(memory(), self._namespace, name, stamp=json.dumps(stamp))
-            return {}
-        own = [file, *outline.defined]
-        names = {node: self._name(node) for node in (*own, *(end for edge in edges for end in edge[::2]))}
-        aliases = {node: _aliases(node) for node in own}
-        entities = [Entity(names[node], node.type, aliases.get(node, ()), exact=True) for node in names]
-        relations = [Relation(names[subject], label, names[object]) for subject, label, object in edges]
-        store.write(
-            memory(), self._namespace, name, entities, (), relations, replace=True, stamp=json.dumps(stamp)
+    def _write_entities(self) -> int:
+        db = memory()
+        with transaction(db):
+            folders = [Entity(self.lead + path, "package", exact=True) for path in self._folders()]
+            store.replace_entities(db, self._namespace, {self._restamp(_FOLDERS, said=""): folders})
+            for path in self._gone:
+                store.remove(db, self._namespace, PREFIX + self.lead + path)
+                store.remove(db, self._namespace, describing.source_of(self.lead + path))
+        count = len(folders)
+        for start in range(0, len(self._changed), _BATCH):
+            progress("Ingesting code", start, len(self._changed) + len(self.contents))
+            named = self._entities(self._changed[start : start + _BATCH])
+            with transaction(db):
+                by_source = {self._restamp(path, content=self.contents[path]): named[path] for path in named}
+                count += len(store.replace_entities(db, self._namespace, by_source))
+        return count
+
+    def _entities(self, paths: list[str]) -> dict[str, list[Entity]]:
+        rows = self._index.rows(
+            f"""
+            SELECT f.path, symbol, name, kind FROM json_each(?) j CROSS JOIN files f ON f.path = j.value
+            CROSS JOIN symbols s ON s.id BETWEEN f.id << {SYMBOL_BITS} AND (f.id + 1 << {SYMBOL_BITS}) - 1
+            """,
+            (listed(path for path in paths if path not in self._shallow),),
         )
-        return {"files": 1, "entities": len(own), "relations": len(relations)}
+        symbols: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
+        for path, symbol, name, kind in rows:
+            if kind in ENTITY_TYPES and symbol not in symbols[path]:
+                aliases = [symbol] if name == symbol else [symbol, name]
+                symbols[path][symbol] = Entity(
+                    f"{self.lead}{path}:{symbol}", ENTITY_TYPES[kind], aliases, True
+                )
+        return {
+            path: [Entity(self.lead + path, "file", _short_names(path), exact=True), *symbols[path].values()]
+            for path in paths
+        }
 
-    def _name(self, node: Node) -> str:
-        return f"{self.lead}{node.path}:{node.symbol}" if node.symbol else self.lead + node.path
+    def _write_relations(self, found: Iterator[Outline]) -> int:
+        db, ids = memory(), self._ids()
+        count = done = 0
+        while batch := list(islice(found, _BATCH)):
+            done += len(batch)
+            progress("Ingesting code", len(self._changed) + done, len(self._changed) + len(self.contents))
+            said = {}
+            with transaction(db):
+                for path, edges in batch:
+                    edges.append((posixpath.dirname(path), "contains", path))
+                    known = [
+                        (ids[a], label, ids[b]) for a, label, b in edges if a in ids and b in ids and a != b
+                    ]
+                    if (checksum := _checksum(known)) != self._stamp(path).said:
+                        said[self._restamp(path, said=checksum)] = known
+                store.replace_relations(db, self._namespace, said)
+            count += sum(map(len, said.values()))
+        nested = [
+            (ids[above], "contains", ids[path])
+            for path in self._folders()
+            if (above := posixpath.dirname(path))
+        ]
+        with transaction(db):
+            store.replace_relations(db, self._namespace, {self._restamp(_FOLDERS, said=self._state): nested})
+        return count + len(nested)
 
-    def _stamp_of(self, path: str) -> _Stamp:
-        return self._stamps.get(path) or _Stamp("", "", "", "")
+    def _ids(self) -> dict[str, int]:
+        """By the names that were given, whatever curation has since renamed or merged them to."""
+        rows = memory().execute(
+            f"""
+            SELECT m.name, entity FROM json_each(?) j
+            CROSS JOIN sources s ON s.name = ? || j.value AND s.namespace = ?
+            CROSS JOIN mentions m ON m.source = s.id AND role = {EXACT} ORDER BY removed_by = 0
+            """,
+            (listed((_FOLDERS, *self.contents)), PREFIX + self.lead, self._namespace),
+        )
+        return {name.removeprefix(self.lead): id for name, id in rows}
 
-    def _finished(self) -> _Stamp:
-        return _Stamp(self._id, self.lead, "", self._state)
+    def _folders(self) -> list[str]:
+        parts = [folder.split("/") for folder in set(map(posixpath.dirname, self.contents)) if folder]
+        return sorted({"/".join(each[: depth + 1]) for each in parts for depth in range(len(each))})
 
-    def _lead(self, stamps: list[_Stamp]) -> str:
+    def _stamp(self, path: str) -> _Stamp:
+        return self._stamps.get(path) or _Stamp(self._id, self.lead)
+
+    def _restamp(self, path: str, **fields: str) -> int:
+        """Returns the id of the path's source."""
+        self._stamps[path] = self._stamp(path)._replace(**fields)
+        stamp = json.dumps(self._stamps[path])
+        return sources.register(memory(), self._namespace, PREFIX + self.lead + path, stamp=stamp)
+
+    def _lead(self, stamps: Iterable[_Stamp]) -> str:
         """Projects may share a namespace. The first one's paths stand alone, others' under their names."""
         leads = {each.project: each.lead for each in stamps}
         if self._id in leads:
             return leads[self._id]
-        name = project_name(self._project)
+        name = project_name(self._index.project)
         return next(
             lead for lead in ("", f"@{name}/", f"@{name}-{self._id[:6]}/") if lead not in leads.values()
         )
 
 
-def _folders(node: Node) -> Iterator[Edge]:
-    while folder := posixpath.dirname(node.path):
-        yield (above := Node(folder, "", PACKAGE)), "contains", node
-        node = above
-
-
-def _aliases(node: Node) -> list[str]:
-    if node.symbol:
-        return list(dict.fromkeys((node.symbol, node.symbol.rpartition(".")[2])))
-    name = posixpath.basename(node.path)
-    return [each for each in dict.fromkeys((name, posixpath.splitext(name)[0])) if each != node.path]
+def _short_names(path: str) -> list[str]:
+    name = posixpath.basename(path)
+    return [each for each in dict.fromkeys((name, posixpath.splitext(name)[0])) if each != path]
 
 
 def _checksum(value: object) -> str:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.graph import namespaces, sources
-from aidex_cli.transcripts.catalog import Catalog, Transcript
+from aidex_cli.transcripts.catalog import Catalog
+from aidex_cli.transcripts.summaries import Transcript
 
 if TYPE_CHECKING:
     from aidex_cli.graph.redaction import Redactor

@@ -23,13 +23,13 @@ from aidex_cli.core.text import text_of
 from aidex_cli.graph import sources, store
 from aidex_cli.graph.ingest import cutting, markdown, quotes, runs
 from aidex_cli.graph.ingest.quotes import DOCUMENT, Quote
-from aidex_cli.graph.model import Entity, Relation
+from aidex_cli.graph.model import Entity
 from aidex_cli.graph.names import folded, key_of
 from aidex_cli.graph.redaction import Redactor
 
 PREFIX = "note:"
 MAX_BYTES = 8 << 20
-_BATCH = 100
+_BATCH = 250
 
 
 class _Stamp(NamedTuple):
@@ -167,27 +167,24 @@ class _Vault:
         count = 0
         for start in range(0, len(due), _BATCH):
             progress("Linking notes", start, len(due))
+            named, said = {}, {}
             with transaction(db):
                 for path, targets, stamp in due[start : start + _BATCH]:
+                    source = sources.register(
+                        db, self._namespace, self._prefix + path, stamp=json.dumps(stamp)
+                    )
                     name, tags = names.of[path], [f"#{tag}" for tag in stamp.tags]
-                    entities = [
+                    named[source] = [
                         Entity(name, "note", names.aliases(path)),
+                        *(Entity(target) for target in targets if target != name),
                         *(Entity(tag, "tag") for tag in tags),
                     ]
-                    relations = [Relation(name, "links to", target) for target in targets if target != name]
-                    relations += [Relation(name, "tagged", tag) for tag in tags]
-                    source = self._prefix + path
-                    store.write(
-                        db,
-                        self._namespace,
-                        source,
-                        entities,
-                        (),
-                        relations,
-                        replace=True,
-                        stamp=json.dumps(stamp),
-                    )
-                    count += len(relations)
+                    said[source] = [(name, "links to", target) for target in targets if target != name]
+                    said[source] += [(name, "tagged", tag) for tag in tags]
+                ids = store.replace_entities(db, self._namespace, named)
+                edges = {each: [(ids[a], label, ids[b]) for a, label, b in said[each]] for each in said}
+                store.replace_relations(db, self._namespace, edges)
+            count += sum(map(len, said.values()))
         return count
 
 

@@ -3,8 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
-from typing import NamedTuple
 
 from aidex_cli.core.memory import memory
 from aidex_cli.core.project import Project
@@ -12,25 +12,17 @@ from aidex_cli.core.records import Record
 from aidex_cli.core.report import progress, warn
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import namespaces, sources, store
-from aidex_cli.graph.ingest import cutting, distilling, filing, quotes, runs
+from aidex_cli.graph.ingest import cutting, distilling, filing, quotes, runs, workers
 from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing, Progress
-from aidex_cli.graph.ingest.quotes import TRANSCRIPT, Quote
-from aidex_cli.transcripts.catalog import Transcript
-from aidex_cli.transcripts.reading import Place, Unreadable, read
+from aidex_cli.graph.ingest.parts import Part, parts
+from aidex_cli.graph.ingest.quotes import TRANSCRIPT
+from aidex_cli.transcripts.reading import Place
+from aidex_cli.transcripts.summaries import Transcript
 
-# Characters of text that are read at a time, and that are written in one transaction.
-_SLICE, _BATCH = 4_000_000, 1_000_000
-
-
-class _Part(NamedTuple):
-    """What was read of a transcript and is still to be written."""
-
-    transcript: Transcript
-    namespace: str
-    progress: Progress
-    # Whether `said` follows what is stored, or replaces it.
-    continued: bool
-    said: list[Quote]
+# Characters of text that are written in one transaction.
+_BATCH = 1_000_000
+# With more bytes than this to read, another process reads while this one writes.
+_WORTH_A_WORKER = 10_000_000
 
 
 def ingest(project: Project, folder: str | None, namespace: str | None, dry_run: bool) -> Iterator[Record]:
@@ -92,76 +84,73 @@ class _Writer:
         self._files, self._chosen = files, chosen
         self._db = memory()
         self._counts = Counter(transcripts=0, passages=0, bytes_read=0)
+        self._due: dict[str, tuple[Transcript, str]] = {}
 
     def run(self, transcripts: list[Transcript]) -> Record:
         # Oldest first: where a word is too common to look up whole, recall reads its newest passages.
-        filed = [
-            (each, self._chosen or self._files.namespace(each, claim=True)) for each in transcripts[::-1]
-        ]
-        due = [pair for pair in filed if _is_due(self._files, *pair, self._chosen)]
-        batch: list[_Part] = []
+        for each in reversed(transcripts):
+            namespace = self._chosen or self._files.namespace(each, claim=True)
+            if _is_due(self._files, each, namespace, self._chosen):
+                self._due[each.source] = each, namespace
+        batch: list[Part] = []
         size = 0
-        for done, (transcript, namespace) in enumerate(due):
-            progress("Ingesting transcripts", done, len(due))
-            try:
-                for part in self._read(transcript, namespace):
-                    batch.append(part)
-                    if (size := size + sum(len(each.text) for each in part.said)) > _BATCH:
-                        self._write(batch)
-                        batch, size = [], 0
-                self._counts["transcripts"] += 1
-            except Unreadable as error:
-                warn(str(error))
-                self._counts["unreadable"] += 1
+        with self._parts() as arriving:
+            for part in arriving:
+                if isinstance(part, str):
+                    warn(part)
+                    self._counts["unreadable"] += 1
+                    continue
+                self._counts.update(transcripts=part.ended, bytes_read=part.bytes_read)
+                progress("Ingesting transcripts", self._counts["transcripts"], len(self._due))
+                batch.append(part)
+                if (size := size + sum(len(each.text) for each in part.said)) > _BATCH:
+                    self._write(batch)
+                    batch, size = [], 0
         self._write(batch)
         self._files.catalog.save()
         return dict(self._counts)
 
-    def _read(self, transcript: Transcript, namespace: str) -> Iterator[_Part]:
-        known = self._files.ingested.get(transcript.source)
-        place = Place(*known.progress.place) if known and known.namespace == namespace else None
-        chosen = bool(self._chosen or (known and known.progress.chosen))
-        ended = False
-        while not ended:
-            conversation, reached, ended = read(transcript.agent, transcript.path, place, _SLICE)
-            self._counts["bytes_read"] += reached.offset - (
-                place.offset if place and conversation.continued else 0
+    def _parts(self) -> AbstractContextManager[Iterator[Part | str]]:
+        due = []
+        for transcript, namespace in self._due.values():
+            known = self._files.ingested.get(transcript.source)
+            due.append(
+                (transcript, Place(*known.progress.place) if known and known.namespace == namespace else None)
             )
-            if ended and not conversation.continued:
-                transcript = self._files.catalog.improve(transcript, conversation)
-            said = [
-                Quote(cutting.MARKS[turn.role] + piece, int(turn.time or transcript.updated))
-                for turn in conversation.turns
-                for piece in cutting.pieces(cutting.unmarked(self._files.redact(turn.text)))
-            ]
-            place = reached
-            state = Progress(transcript.version if ended else "", place, transcript.folder, chosen, 0)
-            yield _Part(transcript, namespace, state, conversation.continued, said)
+        if sum(each.size - (place.offset if place else 0) for each, place in due) > _WORTH_A_WORKER:
+            return workers.streamed(parts, [(due,)], ahead=8)
+        return nullcontext(parts(due) if due else iter(()))
 
-    def _write(self, batch: list[_Part]) -> None:
+    def _write(self, batch: list[Part]) -> None:
         if batch:
             with transaction(self._db):
                 for part in batch:
-                    self._store(part)
+                    self._store(part, *self._due[part.source])
 
-    def _store(self, part: _Part) -> None:
-        db, name, title = self._db, part.transcript.source, part.transcript.title
+    def _store(self, part: Part, transcript: Transcript, namespace: str) -> None:
+        db, name = self._db, part.source
+        if part.summary:
+            transcript = self._files.catalog.improve(transcript, part.summary)
         known = self._files.ingested.get(name)
-        if known and known.namespace != part.namespace:
+        chosen = bool(self._chosen or (known and known.progress.chosen))
+        if known and known.namespace != namespace:
             store.remove(db, known.namespace, name)
             known = None
-        source = known.id if known else sources.register(db, part.namespace, name)
+        source = known.id if known else sources.register(db, namespace, name)
+        # The last passage may have room for what follows it.
         first = max(0, quotes.count(db, source) - 1) if part.continued else 0
         stored = quotes.load(db, source, first) if known else []
         said = cutting.packed(chain(stored, part.said) if part.continued else part.said)
-        if said and first == 0 and part.transcript.title_rank:
-            said[0] = said[0]._replace(title=title)
+        if said and first == 0 and transcript.title_rank:
+            said[0] = said[0]._replace(title=transcript.title)
         text, before = quotes.joined(said), quotes.joined(stored)
         length = len(text) + (known.progress.length - len(before) if known and part.continued else 0)
         if not text.startswith(before):
-            distilling.rewind(db, part.namespace, source, before, text)
-        quotes.put(db, TRANSCRIPT, part.namespace, source, said, first)
-        state = part.progress._replace(length=length)
-        sources.register(db, part.namespace, name, title, filing.stamp(state))
-        self._files.ingested[name] = filing.Ingested(source, part.namespace, state)
-        self._counts["passages"] += len(set(said) - set(stored))
+            distilling.rewind(db, namespace, source, before, text)
+        quotes.put(db, TRANSCRIPT, namespace, source, said, first)
+        state = Progress(
+            transcript.version if part.ended else "", part.place, transcript.folder, chosen, length
+        )
+        sources.register(db, namespace, name, transcript.title, filing.stamp(state))
+        self._files.ingested[name] = filing.Ingested(source, namespace, state)
+        self._counts["passages"] += len(said) - len(set(stored).intersection(said))

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Queue
 from typing import IO, Any, TypeVar
 
@@ -14,35 +14,40 @@ from aidex_cli.core.program import command_line
 
 _Made = TypeVar("_Made")
 
-# How many results may wait for the writer, which bounds memory.
-_AHEAD = 32
 _END = None
 
 
-def streamed(work: Callable[..., Iterator[_Made]], jobs: Sequence[Sequence[Any]]) -> Iterator[_Made]:
-    """All that `work` yields for each job's arguments, as it comes. Each job has a process of its own."""
-    results: Queue[Any] = Queue(_AHEAD)
+@contextmanager
+def streamed(
+    work: Callable[..., Iterator[_Made]], jobs: Sequence[Sequence[Any]], ahead: int
+) -> Iterator[Iterator[_Made]]:
+    """Start a process for each job's arguments. Gives all that `work` yields, at most `ahead` in advance."""
+    results: Queue[Any] = Queue(ahead)
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     running = 0
+
+    def arriving() -> Iterator[_Made]:
+        nonlocal running
+        while running:
+            result = results.get()
+            if result is _END:
+                running -= 1
+            elif isinstance(result, AidexError):
+                raise result
+            else:
+                yield result
+
     with ExitStack() as started:
+        processes = [
+            started.enter_context(subprocess.Popen(command_line(module=__name__), **pipes)) for _ in jobs
+        ]
         try:
-            processes = []
-            for _ in jobs:
-                pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                process = started.enter_context(subprocess.Popen(command_line(module=__name__), **pipes))
-                processes.append(process)
             for process, arguments in zip(processes, jobs, strict=True):
                 threading.Thread(
                     target=_relay, args=(process, (work, arguments), results), daemon=True
                 ).start()
                 running += 1
-            while running:
-                result = results.get()
-                if result is _END:
-                    running -= 1
-                elif isinstance(result, AidexError):
-                    raise result
-                else:
-                    yield result
+            yield arriving()
         finally:
             for process in processes:
                 process.kill()
@@ -67,6 +72,7 @@ def _serve(output: IO[bytes]) -> None:
     try:
         for result in work(*arguments):
             pickle.dump(result, output)
+            output.flush()
     except Exception as error:
         pickle.dump(explain(error), output)
     pickle.dump(_END, output)

@@ -44,7 +44,7 @@ class Rule(NamedTuple):
 
 
 class Rulebook:
-    """Rules, with one automaton over all their cues: most text is passed after a single scan."""
+    """Rules, with automata over their cues: most text is passed without trying any pattern."""
 
     def __init__(self, rules: list[Rule], placeholders: tuple[str, ...]) -> None:
         self.rules = rules
@@ -52,14 +52,23 @@ class Rulebook:
         self._forms = [(rule, form) for rule in rules for form in rule.forms]
         options = re2.Options()
         options.max_mem = _CUE_MEMORY
-        self._cues = re2.Set.SearchSet(options)
-        for _, form in self._forms:
-            self._cues.Add(form.cue)
-        self._cues.Compile()
+        # In one automaton, cues that count and cues that have a gap would multiply each other's states.
+        groups: dict[tuple[bool, bool], list[int]] = {}
+        for index, (_, form) in enumerate(self._forms):
+            groups.setdefault((bool(re.search(r"\{\d\d\}$", form.cue)), r"[^\n" in form.cue), []).append(
+                index
+            )
+        self._automata = [(re2.Set.SearchSet(options), group) for group in groups.values()]
+        for automaton, group in self._automata:
+            for index in group:
+                automaton.Add(self._forms[index][1].cue)
+            automaton.Compile()
 
     def cued(self, text: str) -> list[tuple[Rule, Form]]:
         """The forms that might match, in order."""
-        return [self._forms[index] for index in sorted(self._cues.Match(text.encode(errors="replace")) or ())]
+        data = text.encode(errors="replace")
+        found = [group[at] for automaton, group in self._automata for at in automaton.Match(data) or ()]
+        return [self._forms[index] for index in sorted(found)]
 
 
 @lru_cache(maxsize=8)
