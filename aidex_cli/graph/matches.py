@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import apsw
 
 from aidex_cli.core.project import Project
-from aidex_cli.graph import statements
+from aidex_cli.graph import sources, statements
 from aidex_cli.graph.indexing import ENTITY, FACT
 from aidex_cli.graph.mentioned import mentioned
 from aidex_cli.graph.names import listed
@@ -38,6 +38,8 @@ class Matches:
         self._named = {} if mode == "semantic" else mentioned(db, query, reading)
         # Being named can lift a fact from further down.
         depth = 2 * most if self._named else most + _BARE_ENTITIES
+        # A model's descriptions of files come after what people decided, and take none of its places.
+        depth += sources.count(db, sources.DESCRIPTION)
         hits = [
             hit
             for owners in _circles(db, reading)
@@ -49,9 +51,10 @@ class Matches:
         known = statements.by_id(db, {*found, *_newest_facts(db, self._named, most)}).values()
         trusted = [fact for fact in known if fact.trusted]
         self.scores = {fact.id: self._lifted(found.get(fact.id, 0), fact.subject_id) for fact in trusted}
-        self._floor = _WEAK * max(self.scores.values(), default=0)
-
         trusted.sort(key=lambda fact: (-self.scores[fact.id], -fact.confidence, -fact.observed_at))
+        trusted.sort(key=lambda fact: fact.sources[0].startswith(sources.DESCRIPTION))
+        self._floor = _WEAK * self.scores[trusted[0].id] if trusted else 0
+
         self.facts = [fact for fact in _places(trusted, reading, most) if self._is_relevant(fact, query)]
         self.facts.sort(key=lambda fact: reading.rank(fact.namespace))
 

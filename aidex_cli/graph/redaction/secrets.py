@@ -47,7 +47,7 @@ _CLAUSE_ENDS = re.compile(
 )
 _HINT = re.compile(
     r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b"
-    r"|\blog(?:ged|s)? ?in\b|\bsign ?in\b|\bunlock|密码|口令|登录",
+    r"|\blog(?:ged|s)? ?in\b|\bsign ?in\b|\bunlock|\b(?:en|de)crypt|\bauthenticat|密码|口令|登录|解压",
     re.ASCII,
 )
 _SENTENCE_END = re.compile(r"\. |[\n。]")
