@@ -10,7 +10,7 @@ import { scanFolder, switchProject } from "./projects.js";
 import { amended, current, go, link } from "./route.js";
 import { switchTheme } from "./theme.js";
 
-const TABS = ["code", "tasks", "logs", "live"];
+const TABS = ["code", "search", "tasks", "knowledge", "transcripts", "logs", "live", "settings"];
 const WITHOUT_PROJECT = ["transcripts", "logs", "live"];
 
 const byId = (id) => document.getElementById(id);

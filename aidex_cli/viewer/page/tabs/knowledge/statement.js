@@ -1,5 +1,6 @@
 // A fact or a relation as a card, with all that can be done to it.
 
+import { records } from "../../api.js";
 import { form } from "../../dialogs.js";
 import { h } from "../../dom.js";
 import { change, notify } from "../../notices.js";
@@ -11,8 +12,13 @@ const TONES = { verified: "green", candidate: "yellow", rejected: "red" };
 /** Run a `curate` action, and offer to undo it. */
 export async function curate(action, given, namespace, onChange) {
   const [done] = await change(`curate ${action}`, given);
-  const undo = () => change("curate undo", { namespace }).then(onChange);
-  notify(done?.summary ?? "Done.", { undo });
+  const undo = async () => {
+    const newest = (await records("curate history", { namespace, limit: 100 })).find((each) => !each.undone);
+    if (newest?.change !== done.change) return notify("Other changes came after that one. Undo in the Knowledge tab goes back through them.");
+    await change("curate undo", { namespace });
+    await onChange();
+  };
+  notify(done.summary, { undo });
   await onChange();
 }
 
