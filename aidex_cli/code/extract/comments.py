@@ -14,7 +14,15 @@ _DELIMITERS = re.compile(
 )
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _LETTER = re.compile(r"[^\W_]")
-_LICENCE = ("Copyright ", "SPDX-", "Licensed to ", "Licensed under ", "©")
+# A comment's description, if it has one, has ended before a licence or these tags.
+_NO_DESCRIPTION = ("Copyright ", "SPDX-", "Licensed ", "©", "@param", "@return", "@throws", "<param", "<returns")
+# Lines that speak to a tool.
+_DIRECTIVE = re.compile(
+    r"!/|@ts-|#(?:end)?region\b|MARK:|go:\w|(?i:nolint|noqa|nosec)\b|NOLINTNEXTLINE|(?:type|pragma): ?(?:ignore|no)"
+    r"|(?:pylint|pyright|rubocop|swiftlint|phpcs|fmt):|(?:eslint|tslint|prettier|biome|istanbul|shellcheck|luacheck)"
+    r"[ :-] ?(?:disable|enable|ignore)|clang-format o|frozen_string_literal:"
+)
+_SEPARATOR = re.compile(rb"[ \t;,]*")
 _CONDITION = re.compile(rb"^[ \t]*#(?:if|ifn?def|elif|else|endif)\b.*", re.MULTILINE)
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
 _DOC_BLOCK = re.compile(rb"/\*\*\s")
@@ -32,8 +40,10 @@ def first_doc_line(doc: str) -> str | None:
     quoted = _QUOTED.fullmatch(doc)
     for line in (quoted[2] if quoted else doc).split("\n", _DOC_LINES)[:_DOC_LINES]:
         line = (line if quoted else _MARKUP.sub("", _DELIMITERS.sub("", line))).strip()
-        if _LETTER.search(line):
-            return None if not quoted and line.startswith(_LICENCE) else line[:_LONGEST_DOC]
+        if not quoted and line.startswith(_NO_DESCRIPTION):
+            break
+        if _LETTER.search(line) and (quoted or not _DIRECTIVE.match(line)):
+            return line[:_LONGEST_DOC]
     return None
 
 
@@ -87,6 +97,17 @@ class Leading:
             joined = _CONDITION.sub(b"", joined)
         line = b" ".join(joined.split()).decode("utf-8", "ignore")
         return line.replace("( ", "(").replace(", )", ")").replace(" )", ")") if b"\n" in joined else line
+
+    def beside(self, start: int, end: int) -> str:
+        """The comment that ends the line of a one-line definition. Some grammars put it inside."""
+        at = bisect_left(self._starts, start)
+        if at == len(self._starts):
+            return ""
+        opens, closes = self._spans[at]
+        follows = closes >= end if opens < end else _SEPARATOR.fullmatch(self._source, end, opens)
+        if not follows or self._source.find(b"\n", start, opens) >= 0:
+            return ""
+        return self._source[opens:closes].decode("utf-8", "replace")
 
     def above(self, line: int, start: int) -> tuple[int, str]:
         """Where the unbroken run of comments and attached nodes above `line` begins, and its comments."""

@@ -267,6 +267,8 @@ class Definitions:
             outer_line = outer.names[min(outer.names)][0].start_point[0] + 1
             if outer_line == first_line:  # What stands above is about the outer one.
                 start_line, comment = first_line, ""
+        if not comment and kind in VALUES:
+            comment = self._leading.beside(name_at, extent.end)
         doc = text(source, parts["doc"][0]) if "doc" in parts else comment
         return Definition(
             name,

@@ -34,6 +34,9 @@
 (namespace_alias_definition name: (_) @import.alias (_) @import.module) @import.statement
 
 (namespace_definition name: (_) @def.namespace body: (_) @body) @extent
+(namespace_definition !name body: (declaration_list [(function_definition) (class_specifier) (struct_specifier)] @private))
+(translation_unit (_ (storage_class_specifier "static") @private))
+(declaration_list (_ (storage_class_specifier "static") @private))
 (alias_declaration name: (_) @def.type) @extent
 (concept_definition name: (_) @def.interface) @extent
 (template_declaration) @wrapper
