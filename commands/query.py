@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated
 
@@ -51,6 +52,8 @@ def query(
         aidex query OrderService --role def
         aidex query retry --mode contains --file '*.py' --format text
     """
+    if mode != "regex" and "comment" not in role:  # Only there can a comma be part of a term.
+        term = [name for text in term for name in re.split(r"(?<=\w), ?(?=[\w$@])", text)]
     terms = [Term(text, mode, ignore_case) for text in term]
 
     def queries_in(index: Index) -> list[Query]:

@@ -40,6 +40,7 @@ _RULES = (
     _SCHEMA,
     "code/places.py",
     "code/walk.py",
+    "code/encoded_rules.py",
     "search/span_store.py",
     "search/words.py",
 )

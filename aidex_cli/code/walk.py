@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from aidex_cli.code import encoded_rules
 from aidex_cli.core.git import git, git_dirs
 
 IGNORE_FILE = ".aidexignore"
@@ -44,11 +46,21 @@ def list_folders(
     if personal and os.path.isfile(personal):
         admitted -= _ignored_by(root, personal, admitted)
     admitted.update(folder[:-1] for folder in pruned)
+
+    @cache
+    def further_rules(folder: str) -> list[Callable[[str], bool]]:
+        inherited = [] if folder == "./" else further_rules(parent_of(folder))
+        return [*inherited, *encoded_rules.matchers(root, folder, RULE_FILES)]
+
     listed: dict[str, Folder] = {}
     waiting = [folder for folder in wanted if folder == "./" or folder[:-1] in admitted]
     while waiting:
         path = waiting.pop()
         listed[path] = folder = _list(root, path, admitted)
+        for ignores in further_rules(path):
+            folder.folders[:] = [each for each in folder.folders if not ignores(each)]
+            for each in list(filter(ignores, folder.files)):
+                del folder.files[each]
         waiting += [each for each in folder.folders if each not in known and each not in wanted]
     return listed
 

@@ -21,6 +21,9 @@ COMPLETE_VARIABLE = "_AIDEX_COMPLETE"
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # A legacy locale. Paths are stored and printed as UTF-8.
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
     sys.exit(run(sys.argv[1:]))
 
 

@@ -69,6 +69,7 @@ def test_comments_appear_only_when_asked_for(aidex):
         (["^(c|l).*g$", "--mode", "regex"], ["log", "OrderService.catalog"]),
         (["orderservice", "-i"], ["OrderService"]),
         (["SERV", "--mode", "contains", "--ignore-case"], ["OrderService"]),
+        (["logger,charge"], ["logger", "OrderService.charge"]),
         (["OrderService.charge"], ["OrderService.charge"]),
         (["OrderService::charge"], ["OrderService.charge"]),
         (["log", "--mode", "contains", "--kind", "field,class"], ["OrderService.catalog"]),

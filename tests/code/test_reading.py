@@ -87,3 +87,21 @@ def test_a_script_is_read_in_the_language_of_its_first_line(aidex, project):
 def test_headers_count_as_the_language_of_the_files_beside_them(aidex, project):
     write(project, {"a.h": "int f(void);\n", "a.c": "int f(void) { return 1; }\n"})
     assert aidex("status").record["languages"] == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [(".aidexignore", "utf-16"), (".aidexignore", "cp1252"), (".gitignore", "cp1252")]
+)
+def test_an_ignore_file_need_not_be_utf8(aidex, project, name, encoding):
+    write(project, {f"app/{path}.py": "x = 1\n" for path in ("a", "keys/b", "sub/c_pb2", "kept_pb2")})
+    rules = "# Fichiers générés\r\n/keys/\r\n!\r\n*_pb2.py\r\n!kept_pb2.py\r\n"
+    (project / "app" / name).write_bytes(rules.encode(encoding))
+    assert aidex("sig").column("path") == ["app/a.py", "app/kept_pb2.py"]
+    write(project, {"app/sub/d_pb2.py": "x = 1\n"})
+    assert aidex("sig").column("path") == ["app/a.py", "app/kept_pb2.py"]
+
+
+def test_a_legacy_locale_changes_nothing(aidex, project):
+    write(project, {"données/café.py": "def thé(): pass\n"})
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert aidex("query", "thé", env=locale).column("path") == ["données/café.py"]

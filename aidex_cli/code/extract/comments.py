@@ -15,12 +15,12 @@ _DELIMITERS = re.compile(
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _LETTER = re.compile(r"[^\W_]")
 # A comment's description, if it has one, has ended before a licence or these tags.
-_NO_DESCRIPTION = ("Copyright ", "SPDX-", "Licensed ", "©", "@param", "@return", "@throws", "<param", "<returns")
+_NO_DESCRIPTION = ("Copyright ", "SPDX-", "Licensed ", "©", "@param", "@return", "<param", "<returns")
 # Lines that speak to a tool.
 _DIRECTIVE = re.compile(
-    r"!/|@ts-|#(?:end)?region\b|MARK:|go:\w|(?i:nolint|noqa|nosec)\b|NOLINTNEXTLINE|(?:type|pragma): ?(?:ignore|no)"
-    r"|(?:pylint|pyright|rubocop|swiftlint|phpcs|fmt):|(?:eslint|tslint|prettier|biome|istanbul|shellcheck|luacheck)"
-    r"[ :-] ?(?:disable|enable|ignore)|clang-format o|frozen_string_literal:"
+    r"!/|@ts-|#(?:end)?region\b|MARK:|go:\w|nolint|NOLINT|no(?:qa|sec)\b|(?:type|pragma): ?(?:ignore|no)"
+    r"|(?:pylint|pyright|rubocop|swiftlint|phpcs|fmt|frozen_string_literal):|clang-format o"
+    r"|(?:eslint|tslint|prettier|biome|istanbul|shellcheck|luacheck)[ :-] ?(?:disable|enable|ignore)"
 )
 _SEPARATOR = re.compile(rb"[ \t;,]*")
 _CONDITION = re.compile(rb"^[ \t]*#(?:if|ifn?def|elif|else|endif)\b.*", re.MULTILINE)

@@ -264,9 +264,9 @@ class Definitions:
         first_line = line - source.count(b"\n", outer_start, name_at)
         start_line, comment = self._leading.above(first_line, outer_start)
         if start_line != first_line and outer and outer.names:
-            outer_line = outer.names[min(outer.names)][0].start_point[0] + 1
-            if outer_line == first_line:  # What stands above is about the outer one.
-                start_line, comment = first_line, ""
+            outer_name, captured = outer.names[min(outer.names)]
+            if outer_name.start_point[0] + 1 == first_line and captured != "none":
+                start_line, comment = first_line, ""  # What stands above is about the outer one.
         if not comment and kind in VALUES:
             comment = self._leading.beside(name_at, extent.end)
         doc = text(source, parts["doc"][0]) if "doc" in parts else comment

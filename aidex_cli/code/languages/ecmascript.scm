@@ -69,6 +69,12 @@
     arguments: (arguments . [(arrow_function body: (_) @body) (function_expression body: (_) @body)])))
   (#any-of? @_wrapper "memo" "forwardRef" "useCallback" "debounce" "throttle" "memoize" "once"))
 
+; `const Row = memo(function Row() {})` defines one thing.
+((variable_declarator
+  name: (identifier) @def.none
+  value: (call_expression arguments: (arguments . (function_expression name: (_) @_inner) .) @wrapper) @wrapper) @wrapper
+  (#eq? @def.none @_inner))
+
 ; Functions in object literals.
 (pair
   key: [(property_identifier) @def.function (string (string_fragment) @def.function)]

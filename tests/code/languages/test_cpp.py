@@ -104,3 +104,14 @@ def test_an_export_macro_is_not_the_class(parse):
     header = parse("foo.h", "class ENGINE_API Foo : public Bar {\n public:\n  void run();\n};\n")
     assert header.kinds == {"Foo": "class", "Foo.run": "method"}
     assert header["Foo"].bases == "Bar"
+
+
+def test_internal_linkage_is_private(parse):
+    source = "namespace { int a() {} }\nstatic int b();\nnamespace n { static int c() {} }\n"
+    found = parse("a.cc", source + "struct S { static int d(); };\nint e();\n")
+    assert [each.name for each in found.definitions if each.visibility == "private"] == ["a", "b", "c"]
+
+
+def test_a_comment_beside_a_value_is_its_doc(parse):
+    found = parse("a.h", "struct S {\n  int a; ///< Cents.\n  int b;\n};\nenum E { X, /* First. */\n Y };\n")
+    assert {each.name: each.doc for each in found.definitions if each.doc} == {"a": "Cents.", "X": "First."}

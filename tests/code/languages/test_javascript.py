@@ -186,3 +186,18 @@ def test_a_later_export_makes_a_definition_public(parse):
         "a.js", "function a() {}\nconst b = 1\nclass C {}\nlet d\nexport {a, b}\nexport default C\n"
     )
     assert [each.name for each in found.definitions if each.visibility == "public"] == ["a", "b", "C"]
+
+
+def test_a_wrapped_function_of_the_same_name_is_one_definition(parse):
+    [row] = parse("a.jsx", "/** A row. */\nexport const Row = memo(function Row(p) {\n})\n").definitions
+    assert (row.symbol, row.kind, row.visibility, row.doc) == ("Row", "function", "public", "A row.")
+    assert row.signature == "export const Row = memo(function Row(p)"
+
+
+def test_directives_and_tags_are_no_docs(parse):
+    source = (
+        "// eslint-disable-next-line\nfunction a() {}\n"
+        "/**\n * @param x the\n * first\n */\nfunction b(x) {}\n"
+        "// @ts-ignore\n// Charges.\nfunction c() {}\n"
+    )
+    assert [each.doc for each in parse("a.js", source).definitions] == [None, None, "Charges."]
