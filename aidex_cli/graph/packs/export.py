@@ -144,7 +144,10 @@ class Export:
             if {edge.namespace, edge.object_namespace} != {namespace}:
                 self._lose(edge, "One end is in another namespace.")
             elif not inside.issuperset((edge.subject_id, edge.object_id)):
-                self._lose(edge, "One end is code or a note, with no fact.")
+                if edge.ingested:  # A hub has thousands, and one line of the preview covers them all.
+                    self._dropped["droppedRelations"] += 1
+                else:
+                    self._lose(edge, "One end is code or a note, with no fact.")
             elif edge.expired:
                 self._lose(edge, "It has expired, which a pack cannot say of a relation.")
             else:
