@@ -115,11 +115,13 @@ def is_listed(root: Path, targets: list[str], edge: dict) -> bool:
 
 def speed(table: Table, root: Path) -> None:
     aidex, codegraph = harness.aidex(), harness.codegraph()
-    run(codegraph, "init", cwd=root)
+    # Its own copy: it writes in the project on every run, which aidex would have to look into.
+    theirs = harness.django(root.parent / "theirs")
+    run(codegraph, "init", cwd=theirs)
     times = medians(
         {
             "ours": lambda: run(aidex, "callers", "get_queryset", cwd=root),
-            "theirs": lambda: run(codegraph, "callers", "get_queryset", cwd=root),
+            "theirs": lambda: run(codegraph, "callers", "get_queryset", cwd=theirs),
         }
     )
     table.faster("`callers get_queryset`", times["ours"], "`codegraph callers`", times["theirs"], 4)
