@@ -34,7 +34,7 @@ class Conversation:
     def __init__(self, path: str, state: Any = None) -> None:
         self.path = path
         self.continued = state is not None
-        self.id = os.path.basename(path).partition(".json")[0]
+        self.id = string(os.path.basename(path).partition(".json")[0])
         # What tells this file from others of the same conversation, such as a subagent's.
         self.part = ""
         self.subagent = False

@@ -85,7 +85,8 @@ def test_the_whole_conversation_is_sent_once_and_then_only_its_new_part(aidex, h
     ingest(aidex)
     log.say("Rule of the day.")
     ingest(aidex)
-    assert [request["messages"][-1]["content"] for request in model.requests] == ["User: Rule of the day."]
+    [request] = model.requests
+    assert "<conversation>\nUser: Rule of the day.\n</conversation>" in request["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize("failure", [500, "I cannot help", {}, {"entities": [{"nom": "x"}]}])

@@ -92,6 +92,13 @@ def test_an_abandoned_branch_goes_but_a_deleted_file_stays(aidex, home, project)
     log.path.unlink()
     ingest(aidex)
     assert (len(recall(aidex, "floats")), len(recall(aidex, "cents"))) == (0, 1)
+    summary, *messages = aidex("transcript", "show", log.id).records
+    assert summary["deleted"]
+    assert [(each["role"][0], each["text"]) for each in messages] == [
+        ("u", "one"),
+        ("a", "two"),
+        ("u", "use cents"),
+    ]
 
 
 def test_namespaces_follow_folders_markers_and_the_user(aidex, home, project, tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aidex_cli.core.durations import iso
-from aidex_cli.core.memory import existing_memory
+from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing
@@ -11,6 +11,8 @@ from aidex_cli.transcripts.summaries import Transcript, summarised
 
 # A longer message is given in pieces, so that a page of MCP can end inside it.
 _PIECE = 3000
+
+_Turns = Sequence[tuple[str, str, float | None]]
 
 
 def listing(
@@ -38,36 +40,48 @@ def listing(
 def showing(names: Sequence[str], last: int | None) -> Iterator[Record]:
     """For each transcript its summary, then the knowledge that it produced, then its messages."""
     from aidex_cli.graph import statements
-    from aidex_cli.transcripts import resume
-    from aidex_cli.transcripts.reading import read
 
     filing = Filing()
     db = existing_memory()
-    for transcript in [filing.catalog.find(name) for name in names]:
-        conversation = read(transcript.agent, transcript.path).conversation
-        whole = summarised(*transcript[:3], conversation, True, filing.redact)
-        transcript = filing.catalog.improve(transcript, whole)
-        filing.catalog.save()
-        helpers = [
-            each.source
-            for each in filing.catalog.transcripts
-            if each.subagent and each.main_source == transcript.source != each.source
-        ]
-        yield {
-            "type": "transcript",
-            **_summary(filing, transcript),
-            "request": transcript.request,
-            "subagents": helpers,
-            "file": transcript.path,
-            "resume": resume.command(transcript),
-        }
+    deleted = filing.ingested.keys() - {each.source for each in filing.catalog.transcripts}
+    for found in [name if name in deleted else filing.catalog.find(name) for name in names]:
+        summary, turns = _stored(filing, found) if isinstance(found, str) else _read(filing, found)
+        yield {"type": "transcript", **summary}
         if db:
-            yield from (each.record() for each in statements.of_source(db, transcript.source))
-        skipped = 0 if last is None else max(0, len(conversation.turns) - last)
-        for number, turn in enumerate(conversation.turns[skipped:], skipped + 1):
-            text = filing.redact(turn.text)
-            message = {"type": "message", "number": number, "role": turn.role, "time": iso(turn.time)}
+            yield from (each.record() for each in statements.of_source(db, summary["id"]))
+        skipped = 0 if last is None else max(0, len(turns) - last)
+        for number, (role, said, time) in enumerate(turns[skipped:], skipped + 1):
+            text = filing.redact(said)
+            message = {"type": "message", "number": number, "role": role, "time": iso(time)}
             yield from (message | {"text": text[at : at + _PIECE]} for at in range(0, len(text), _PIECE))
+
+
+def _read(filing: Filing, transcript: Transcript) -> tuple[Record, _Turns]:
+    from aidex_cli.transcripts import resume
+    from aidex_cli.transcripts.reading import read
+
+    conversation = read(transcript.agent, transcript.path).conversation
+    whole = summarised(*transcript[:3], conversation, True, filing.redact)
+    transcript = filing.catalog.improve(transcript, whole)
+    filing.catalog.save()
+    family = (each.source for each in filing.catalog.transcripts if each.main_source == transcript.source)
+    details = {
+        "request": transcript.request,
+        "subagents": [source for source in family if source != transcript.source],
+        "file": transcript.path,
+        "resume": resume.command(transcript),
+    }
+    return _summary(filing, transcript) | details, conversation.turns
+
+
+def _stored(filing: Filing, name: str) -> tuple[Record, _Turns]:
+    """What ingest kept of a transcript that its agent has since deleted."""
+    from aidex_cli.graph.ingest import cutting, quotes
+
+    db, source = memory(), filing.ingested[name]
+    title = db.execute("SELECT title FROM sources WHERE id = ?", (source.id,)).get
+    summary = {"id": name, "title": title, "folder": source.progress.folder, "namespace": source.namespace}
+    return summary | {"deleted": True}, cutting.turns(quotes.load(db, source.id))
 
 
 def _searchable(each: Transcript) -> str:

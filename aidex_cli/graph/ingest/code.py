@@ -128,6 +128,7 @@ class _Code:
             store.replace_entities(db, self._namespace, {self._restamp(_FOLDERS, said=""): folders})
             for path in self._gone:
                 store.remove(db, self._namespace, PREFIX + self.lead + path)
+            for path in (*self._gone, *self._excluded):
                 store.remove(db, self._namespace, describing.source_of(self.lead + path))
         count = len(folders)
         for start in range(0, len(self._changed), _BATCH):

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from aidex_cli.graph.ingest.quotes import Quote
 
@@ -54,6 +56,18 @@ def spoken(text: str) -> str:
         said.append(words if mark == speaker else _LABELS[mark] + words)
         speaker = mark
     return "".join(said)
+
+
+def turns(quotes: Iterable[Quote]) -> list[tuple[str, str, int]]:
+    """A conversation's passages as its speakers, what each said before the other spoke, and when."""
+    roles = {mark: role for role, mark in MARKS.items()}
+    said = (
+        (roles[mark], words.rstrip("\n"), quote.said_at)
+        for quote in quotes
+        for mark, words in re.findall("([\x1e\x1f])([^\x1e\x1f]*)", quote.text)
+    )
+    runs = (list(run) for _, run in groupby(said, itemgetter(0)))
+    return [(run[0][0], "\n".join(words for _, words, _ in run), run[0][2]) for run in runs]
 
 
 def unmarked(text: str) -> str:

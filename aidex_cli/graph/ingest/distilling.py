@@ -93,7 +93,9 @@ def rewind(db: apsw.Connection, namespace: str, source: int, before: str, now: s
 
 def _ask(db: apsw.Connection, files: Filing, stretch: _Stretch, whole: str) -> Record:
     text = whole[stretch.start : stretch.stop].lstrip("\n")
-    reply = stretch.model.ask(lessons.INSTRUCTIONS, cutting.spoken(text), runs.REPLY_SECONDS)
+    reply = stretch.model.ask(
+        lessons.INSTRUCTIONS, lessons.PROMPT.format(cutting.spoken(text)), runs.REPLY_SECONDS
+    )
     with transaction(db):
         # Another run may have rewritten or moved the conversation while the model was at work.
         stored = quotes.load(db, stretch.source.id)

@@ -24,6 +24,15 @@ Reply with one JSON object and nothing else:
 "label" is a short verb, such as depends on, calls, uses, contains or constrains. "quote" is copied word for \
 word from the conversation and shows that the item is true. If there is nothing to keep, give empty lists."""
 
+# A small model carries on with whatever it read last, so the request comes again after the conversation.
+PROMPT = """\
+<conversation>
+{}
+</conversation>
+
+Write the JSON object for this conversation. Give each entity a "name", a "type" and its "facts", and each \
+fact a "text" and a "quote"."""
+
 _NAME, _TEXT = 200, 1000
 # In bytes. A shorter quotation would be found in any conversation.
 _SHORTEST_QUOTATION = 8

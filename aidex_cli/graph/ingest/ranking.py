@@ -158,7 +158,8 @@ class Evidence:
         return list(json.loads(rows.get))
 
     def _lengths(self, sources: Collection[int]) -> dict[int, int]:
-        sql = "SELECT value, (SELECT max(position) + 1 FROM quotes WHERE source = value) FROM json_each(?)"
+        last = "SELECT max(position) FROM quotes WHERE source = value"
+        sql = f"SELECT value, coalesce(({last}), 0) + 1 FROM json_each(?)"
         return dict(self._db.execute(sql, (json.dumps([*sources]),)))
 
     def _leads(self) -> dict[int, float]:

@@ -31,7 +31,7 @@ _CODE = re.compile(
 _TECHNICAL = re.compile(
     r"""(?:
     (?:sha|md|aes|rsa|hs|rs|es|ps|utf|base|argon|pbkdf|oauth|ed|x|v|u?int|uuidv?|ipv|tls|ssl|hmac|scram|pkcs
-      |ecdsa|secp|p|s|k|ec|fido|saml|ntlmv?|chacha|poly|blake|gcm|cbc|[iuf])(?:[-_#.]?\d{1,5}(?:id|[a-z]\d?)?)?
+      |varchar|ecdsa|secp|p|s|k|ec|fido|saml|ntlmv?|chacha|poly|blake|gcm|cbc|[iuf])(?:[-_#.]?\d{1,5}(?:id|[a-z]\d?)?)?
       (?:[-_/]|$)
     | \d+(?:[-.,]\d+)?[-+]?(?:bits?|bytes?|chars?|characters?|digits?|ms|[smhdk]|[kmg]i?b|fa|days?|%)(?:-|$)
     | (?:en|de)coded$ | hashed$ | based$ | signed$ | encrypted$ | long$
@@ -124,19 +124,26 @@ def odd(match: Match) -> bool:
 
 
 def near_a_password(match: Match) -> bool:
-    """Shaped as people make passwords, with a word such as `password` or `log in` in the same sentence."""
-    value, text = _value(match), match.string
+    """Shaped like one, with a word such as `password` or `log in` in the same sentence."""
+    text = match.string
     before = _SENTENCE_END.split(text[max(0, match.start() - 80) : match.start()])[-1]
     after = _SENTENCE_END.split(text[match.end() : match.end() + 60])[0]
-    if (
-        not _HINT.search(f"{before} {after}")
-        or _stands_in(match)
-        or re.fullmatch(r"[0-9a-f-]+|[a-z-]+@\d\d?", value)
-    ):
+    return bool(_HINT.search(f"{before} {after}")) and made_up(match)
+
+
+def made_up(match: Match) -> bool:
+    """Shaped as people and generators make passwords, and as names are not."""
+    value = _value(match)
+    if _stands_in(match) or re.fullmatch(r"[0-9a-f-]+|[a-z-]+@\d\d?", value):
         return False
     if _MADE_UP.fullmatch(value):
         return not _VERSIONED.match(value)
     return value.isalnum() and _random(value, least=10)
+
+
+def unrelated_words(match: Match) -> bool:
+    """A passphrase has none of the small words that a sentence about one has."""
+    return _ordinary().isdisjoint(_value(match).split())
 
 
 def opaque(match: Match) -> bool:
@@ -184,5 +191,17 @@ def _random(value: str, least: int = 12) -> bool:
 
 JUDGES = {
     judge.__name__: judge
-    for judge in (literal, assigned, said, odd, near_a_password, opaque, generated, prefixed, unlabelled)
+    for judge in (
+        literal,
+        assigned,
+        said,
+        odd,
+        near_a_password,
+        made_up,
+        unrelated_words,
+        opaque,
+        generated,
+        prefixed,
+        unlabelled,
+    )
 }

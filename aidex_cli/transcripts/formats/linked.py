@@ -23,7 +23,11 @@ class Linked(Conversation):
         super().__init__(path, state)
         folder = os.path.dirname(path)
         if os.path.basename(folder) == "subagents":
-            self.id, self.part, self.subagent = os.path.basename(os.path.dirname(folder)), self.id, True
+            self.id, self.part, self.subagent = (
+                string(os.path.basename(os.path.dirname(folder))),
+                self.id,
+                True,
+            )
         # For each record, the last turn on its branch; for each turn, the one before and the last request.
         self._tips: dict[str, int] = dict.fromkeys(state or (), _START)
         self._before: list[int] = []
