@@ -44,6 +44,8 @@ class Reading(NamedTuple):
     place: Place
     # False if it stopped because it had as much text as was asked for.
     ended: bool
+    # Lines that were passed over.
+    damaged: int = 0
 
 
 def read(agent: str, path: str, after: Place | None = None, characters: float = float("inf")) -> Reading:
@@ -130,14 +132,14 @@ def _lines(file: BinaryIO, conversation: Conversation, start: Place, characters:
         elif len(line) < MAX_LINE and not line.endswith(b"\n"):
             break  # The agent is still writing it.
         elif not line.isspace():
-            damaged += 1
+            damaged += line.endswith(b"\n")
         offset += len(line)
         last = line
     if damaged and not conversation.continued:
         _require_records(conversation.path, parsed)
     mark = (len(last[-_MARKED:]), zlib.crc32(last[-_MARKED:])) if last else (start.marked, start.checksum)
     ended = conversation.characters < characters
-    return Reading(conversation, Place(offset, *mark, conversation.finish()), ended)
+    return Reading(conversation, Place(offset, *mark, conversation.finish()), ended, damaged)
 
 
 def _document(agent: str, path: str) -> Reading:

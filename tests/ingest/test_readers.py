@@ -28,7 +28,7 @@ class Follower:
         self.log, self.place, self.texts, self.restarts = log, None, [], -1
 
     def __call__(self):
-        conversation, place, _ = read(agent(self.log), str(self.log.path), self.place)
+        conversation, place, *_ = read(agent(self.log), str(self.log.path), self.place)
         self.place = Place(*json.loads(json.dumps(place)))
         if not conversation.continued:
             self.texts, self.restarts = [], self.restarts + 1

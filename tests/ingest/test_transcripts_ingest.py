@@ -227,3 +227,13 @@ def test_an_excluded_transcript_is_neither_read_nor_recalled(aidex, home, projec
     aidex("curate", "restore", early.id, late.id)
     ingest(aidex)
     assert len(recall(aidex, "walrus")) == 3
+
+
+def test_damage_is_named_and_the_rest_goes_on(aidex, home, project):
+    log = Claude(home, project).say("A walrus")
+    log.path.write_bytes(log.path.read_bytes() + b'{"cut\n')
+    log.say("A heron")
+    write(home, {".codex/sessions/rollout-bad.jsonl.zst": b"not compressed"})
+    result = aidex("graph", "ingest", "transcripts")
+    assert "rollout-bad" in result.warnings[0] and f"1 of the lines of {log.path}" in result.warnings[1]
+    assert (result.records[0]["unreadable"], len(recall(aidex, "heron"))) == (1, 1)

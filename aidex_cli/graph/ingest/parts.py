@@ -21,6 +21,7 @@ class Part(NamedTuple):
     bytes_read: int
     place: Place
     ended: bool
+    damaged: int
     # Only if all of the file was read at once.
     summary: Transcript | None
 
@@ -32,7 +33,7 @@ def parts(due: Sequence[tuple[Transcript, Place | None]]) -> Iterator[Part | str
         ended = False
         while not ended:
             try:
-                conversation, reached, ended = read(transcript.agent, transcript.path, place, _SLICE)
+                conversation, reached, ended, damaged = read(transcript.agent, transcript.path, place, _SLICE)
             except Unreadable as error:
                 yield str(error)
                 break
@@ -45,5 +46,5 @@ def parts(due: Sequence[tuple[Transcript, Place | None]]) -> Iterator[Part | str
             length = reached.offset - (place.offset if place and continued else 0)
             whole = ended and said and not continued
             summary = summarised(*transcript[:3], conversation, True, redact) if whole else None
-            yield Part(transcript.source, said, continued, length, reached, ended, summary)
+            yield Part(transcript.source, said, continued, length, reached, ended, damaged, summary)
             place = reached

@@ -100,6 +100,9 @@ class _Writer:
                     warn(part)
                     self._counts["unreadable"] += 1
                     continue
+                if part.damaged:
+                    path = self._due[part.source][0].path
+                    warn(f"Skipped {part.damaged} of the lines of {path}: damaged or too long.")
                 self._counts.update(transcripts=part.ended, bytes_read=part.bytes_read)
                 progress("Ingesting transcripts", self._counts["transcripts"], len(self._due))
                 batch.append(part)
