@@ -9,7 +9,7 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Piped, Prose, Short
-from aidex_cli.workspace import task_fields, tasks
+from aidex_cli.workspace import prose, task_fields, tasks
 
 Status = Literal["backlog", "active", "done", "cancelled"]
 # Search finds notes beside tasks, and a note's id must not pass for a task's.
@@ -111,7 +111,7 @@ def get(call: Call, id: Ids) -> Iterable[Record]:
     Example:
         aidex task get 1
     """
-    return tasks.get(call.project, id)
+    return prose.paged(tasks.get(call.project, id), call.capped)
 
 
 def update(
@@ -242,7 +242,8 @@ def due(call: Call, *, within: str | None = None) -> Iterable[Record]:
     Example:
         aidex task due --within 1d
     """
-    return tasks.due(call.project, durations.future(within) if within else time.time())
+    until = durations.future(within) if within else time.time()
+    return prose.paged(tasks.due(call.project, until), call.capped)
 
 
 def run(call: Call, *, timeout: str = "10m") -> Iterable[Record]:

@@ -12,7 +12,7 @@ from aidex_cli.code.index import Index, open_index
 from aidex_cli.core.durations import iso
 from aidex_cli.core.errors import AidexError, explain
 from aidex_cli.core.identity import Identity, identify, known
-from aidex_cli.core.memory import existing_memory
+from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
@@ -39,6 +39,8 @@ def briefing(
     head: Record = {"type": "session", "name": project.name, "root": project.root, "since": iso(since)}
     identity = known(project)
     records = [head, *_guides(project, head), *_notes(identity, head), *_tasks(identity, head)]
+    if identity:
+        _mention_earlier_clone(identity)
     if index:
         with _optional("Facts were not checked against the code."):
             records += _cut("fact", pins.changed(project, index), _FACTS, head, "changed_facts")
@@ -60,6 +62,29 @@ def _optional(consequence: str) -> Iterator[None]:
         yield
     except (AidexError, OSError, apsw.Error) as error:
         warn(f"{consequence} {explain(error)}")
+
+
+def _mention_earlier_clone(identity: Identity) -> None:
+    """To whoever has cloned again elsewhere, an empty briefing looks like lost memory."""
+    written = (
+        "(EXISTS (SELECT 1 FROM tasks WHERE project_id = {0}.id AND deleted_at IS NULL) OR EXISTS "
+        "(SELECT 1 FROM checkouts JOIN notes ON checkout_id = checkouts.id WHERE project_id = {0}.id))"
+    )
+    earlier = (
+        memory()
+        .execute(
+            "SELECT other.id FROM projects AS own JOIN projects AS other USING (root_commit) "
+            f"WHERE own.id = ? AND NOT {written.format('own')} AND {written.format('other')} "
+            "ORDER BY other.created_at DESC LIMIT 1",
+            (identity.project,),
+        )
+        .get
+    )
+    if earlier:
+        warn(
+            "Another clone of this repository has notes or tasks. "
+            f"To share them, run `aidex project adopt {earlier}` here in a terminal."
+        )
 
 
 def _cut(type: str, records: list[Record], most: int, head: Record, total: str) -> list[Record]:

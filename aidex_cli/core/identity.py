@@ -56,13 +56,11 @@ def known(project: Project) -> Identity | None:
 
 def project_id(project: Project) -> str | None:
     """The project's id if it has one, found without writing anything."""
-    if stored := _stored(project.root)[0]:
-        return stored
-    db = existing_memory()
-    if db is None or not _registered(db, project.root):
-        return None
-    former = _at_path(db, project.root, root_commit(project.root))
-    return former and former.project
+    db, stored = existing_memory(), _stored(project.root)
+    if db is None or _registered(db, project.root) in (None, stored):
+        return stored[0]
+    identity = _remembered(db, project.root, root_commit(project.root))
+    return identity and identity.project
 
 
 def attach(project: Project, identity: Identity, commit: str | None) -> Identity:
@@ -111,14 +109,23 @@ def _has_first_commit_since(db: apsw.Connection, identity: Identity, root: str) 
 
 
 def _recognise(db: apsw.Connection, root: str, commit: str | None) -> Identity:
+    return _remembered(db, root, commit) or Identity(new_id(), new_id())
+
+
+def _remembered(db: apsw.Connection, root: str, commit: str | None) -> Identity | None:
     project, checkout = _stored(root)
     if project is None:
-        return _at_path(db, root, commit) or Identity(new_id(), new_id())
+        return _at_path(db, root, commit)
     if checkout is None:
         former = _registered(db, root)
         return former if former and former.project == project else Identity(project, new_id())
-    elsewhere = db.execute("SELECT root FROM checkouts WHERE id = ? AND root != ?", (checkout, root)).get
-    copied = elsewhere is not None and _stored(elsewhere)[1] == checkout
+    row = db.execute("SELECT project_id, root FROM checkouts WHERE id = ?", (checkout,)).get
+    if row is None:  # The ids are another store's, such as the one that a restored copy replaced.
+        return _at_path(db, root, commit) or Identity(project, checkout)
+    owner, last_root = row
+    if not db.execute("SELECT 1 FROM checkouts WHERE project_id = ? LIMIT 1", (project,)).get:
+        project = owner  # Another copy has run `project adopt`, which took all the memory along.
+    copied = last_root not in (None, root) and _stored(last_root)[1] == checkout
     return Identity(project, new_id() if copied else checkout)
 
 

@@ -16,6 +16,7 @@ MIGRATIONS = (
     "workspace/workspace.sql",
     "code/projects/registry.sql",
     "graph/ingest/schema.sql",
+    "workspace/schedules.sql",
 )  # fmt: skip
 
 

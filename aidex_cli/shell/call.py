@@ -41,6 +41,7 @@ class Call:
         paths: str | None = None,
     ) -> None:
         self.surface = surface
+        self.capped = capped
         self.fields = fields
         self.offset = offset
         self.format = format

@@ -100,7 +100,7 @@ COMMANDS = {command.name: command for command in (
     Command("watch", "code", streams=ALL, only={"": TERMINAL}),
     Command(
         "project", "code", reads=("list", "links"), bare="list",
-        only={"adopt": USER, "--depth": USER, "--max-files": USER, "--name": USER},
+        only={"adopt": TERMINAL, "--depth": USER, "--max-files": USER, "--name": USER},
     ),
     Command("hook", "admin", reads=("status",), only={"": TERMINAL}, bare="status"),
 

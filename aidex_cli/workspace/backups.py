@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from contextlib import closing
 
 import apsw
@@ -11,6 +12,7 @@ from aidex_cli.core import memory, sqlite
 from aidex_cli.core.errors import BadInput, NotFound, StoreError
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
+from aidex_cli.workspace import tasks
 from aidex_cli.workspace.task_store import OPEN
 
 
@@ -50,6 +52,7 @@ def restore(source: str) -> Record:
             # Servers that have the store open would not notice that it had become an older one.
             for name in pending:
                 memory.migrate(db, name)
+            held = _hold_overdue_commands(db)
             db.pragma("journal_mode", "wal")
             db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
             jobs = db.execute(
@@ -57,9 +60,23 @@ def restore(source: str) -> Record:
             ).get
         with sqlite.locked(memory.store_path() + ".lock"):
             kept = _replace(staged)
+    if held:
+        warn(
+            f"The commands of task(s) {', '.join(map(str, held))} may have run since the copy was made, "
+            "and will not run again. To run one, use `aidex task update ID --due 0s`."
+        )
     if jobs:
         warn(f"{jobs} restored task(s) have a shell command that `aidex task run` will run when it is due.")
     return {"restored": source, "kept": kept}
+
+
+def _hold_overdue_commands(db: apsw.Connection) -> list[int]:
+    """A command that was to run once must not run a second time because the record of it was rolled back."""
+    with sqlite.transaction(db):
+        held = [task for task in tasks.due_tasks(db, time.time()) if task.command and not task.interval]
+        for task in held:
+            tasks.change(db, task, {"due": None, "failure": "not run: it was overdue in a restored copy"})
+    return [task.id for task in held]
 
 
 def open_copy(source: str, target: str) -> apsw.Connection:

@@ -21,7 +21,7 @@ from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import locked, transaction
 from aidex_cli.core.text import text_of
-from aidex_cli.workspace import task_store, tasks
+from aidex_cli.workspace import schedules, task_store, tasks
 from aidex_cli.workspace.task_store import Task
 
 # How much of the end of the output is logged.
@@ -63,7 +63,7 @@ def _run(db: apsw.Connection, id: int, timeout: str, reader: Identity | None) ->
         task = task_store.load(db, id, deleted=True)
         if not (task.is_due and task.command):
             return None
-        task = task_store.save(db, task, {"due": tasks.next_due(task), "failure": _UNFINISHED})
+        task = task_store.save(db, task, {**schedules.advanced(task), "failure": _UNFINISHED})
     root = db.execute("SELECT root FROM checkouts WHERE id = ?", (task.checkout_id,)).get
     folder = root and os.path.normpath(os.path.join(root, task.folder))
     started, outcome = time.monotonic(), Outcome("interrupted")
@@ -97,6 +97,7 @@ def _conclude(db: apsw.Connection, id: int, outcome: Outcome) -> Task:
     with transaction(db):
         task = task_store.load(db, id, deleted=True)  # The job itself may have changed it.
         task_store.log(db, task, "run", f"{outcome.verdict}\n{outcome.output}".rstrip())
+        task_store.drop_old_runs(db, task)
         changes = (
             {"failure": None, "completed_at": time.time()} if succeeded else {"failure": outcome.verdict}
         )

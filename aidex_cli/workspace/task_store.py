@@ -16,6 +16,9 @@ from aidex_cli.core.records import Record
 OPEN = "stage < 2 AND deleted_at IS NULL"
 IN_ORDER = 'stage, priority, "order", id DESC'
 
+# Of a command that runs every minute, all results would come to 2 GB a year.
+RUNS_KEPT = 100
+
 _SEARCHED = ("title", "summary", "description", "instruction", "tags")
 
 
@@ -44,6 +47,7 @@ class Task(NamedTuple):
     updated_at: float
     completed_at: float | None
     deleted_at: float | None
+    first_due: float | None
 
     @property
     def open(self) -> bool:
@@ -101,6 +105,17 @@ def log(db: apsw.Connection, task: Task, kind: str, text: str, moment: float | N
     )
     if kind != "change":
         _index_log(db, task, db.last_insert_rowid())
+
+
+def drop_old_runs(db: apsw.Connection, task: Task) -> None:
+    """Failures are counted apart, so that a night of successes does not push out the one that matters."""
+    db.execute(
+        "DELETE FROM task_log WHERE id IN (SELECT id FROM ("
+        "  SELECT id, row_number() OVER (PARTITION BY text LIKE 'exit status 0%' ORDER BY id DESC) AS age"
+        "  FROM task_log WHERE task_id = ? AND kind = 'run'"
+        ") WHERE age > ?)",
+        (task.id, RUNS_KEPT),
+    )
 
 
 def history(db: apsw.Connection, task: Task) -> list[Record]:

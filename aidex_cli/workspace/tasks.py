@@ -15,7 +15,7 @@ from aidex_cli.core.project import Project
 from aidex_cli.core.records import Counted, Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import transaction
-from aidex_cli.workspace import prose, task_fields, task_store
+from aidex_cli.workspace import prose, schedules, task_fields, task_store
 from aidex_cli.workspace.task_store import IN_ORDER, OPEN, Task
 
 STAGES = ("active", "backlog", "done", "cancelled")
@@ -141,20 +141,12 @@ def finish(project: Project, ids: Sequence[int], note: str | None) -> list[Recor
         if not task.is_due:
             warn(f"Task {task.id} repeats and is not due until {iso(task.due)}, which stays its next time.")
         task = task_store.save(
-            db, task, {"due": next_due(task), "completed_at": time.time(), "failure": None}
+            db, task, {**schedules.advanced(task), "completed_at": time.time(), "failure": None}
         )
         task_store.log(db, task, "change", f"done; next due {iso(task.due)}")
         return task
 
     return _each(known(project), ids, complete)
-
-
-def next_due(task: Task) -> float | None:
-    """The first time still to come that is a whole number of intervals after the due time."""
-    if task.due is None or task.interval is None:
-        return None
-    step = seconds(task.interval)
-    return task.due + step * max((time.time() - task.due) // step + 1, 0)
 
 
 def add_entry(project: Project, id: int, text: str) -> Record:
@@ -194,6 +186,8 @@ def change(db: apsw.Connection, task: Task, values: Mapping[str, Any], *, termin
     entry = "; ".join(filter(None, (_described(task, name, value) for name, value in changes.items())))
     if "status" in changes:
         changes["completed_at"] = time.time() if changes["status"] == "done" else None
+    if "due" in changes or "interval" in changes:
+        changes["first_due"] = None
     task = task_store.save(db, task, changes)
     if entry:
         task_store.log(db, task, "change", entry)

@@ -1,5 +1,9 @@
+import shutil
+
 import apsw
 import pytest
+
+from tests.driver import commit, git
 
 
 def test_restoring_keeps_what_it_replaces_and_a_running_server_sees_it(aidex, mcp, tmp_path):
@@ -53,3 +57,27 @@ def test_a_bad_copy_or_target_changes_nothing(aidex, home, tmp_path):
     assert "--force" in aidex("backup", good, status=2).error
     assert "store itself" in aidex("backup", home / ".aidex/memory.db", "--force", status=2).error
     assert aidex("note").record["text"] == "Safe"
+
+
+def test_a_clone_that_was_used_before_the_restore_gets_its_memory_back(aidex, project, home, tmp_path):
+    commit(project, {"a.py": ""})
+    aidex("note", "write", "Old machine")
+    copy = aidex("backup", tmp_path).record["path"]
+    shutil.rmtree(home / ".aidex")
+    git(tmp_path, "clone", project.rename(tmp_path / "origin"), project)
+    aidex("note", "write", "New machine")
+
+    kept = aidex("backup", "--restore", copy).record["kept"]
+    assert aidex("note").record["text"] == "Old machine"
+    aidex("backup", "--restore", kept)
+    assert aidex("note").record["text"] == "New machine"
+
+
+def test_a_restore_does_not_repeat_a_command_that_was_to_run_once(aidex, project):
+    aidex("task", "add", "Once", "--due", "0s", "--command", "echo ran >> fired")
+    copy = aidex("backup").record["path"]
+    aidex("task", "run")
+    assert "task update ID --due" in aidex("backup", "--restore", copy).warnings[0]
+    assert aidex("task", "run").records == []
+    assert (project / "fired").read_text() == "ran\n"
+    assert "restored" in aidex("task").record["failure"]

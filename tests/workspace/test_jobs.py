@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 from aidex_cli.core.errors import BadInput
+from aidex_cli.core.memory import memory
+from aidex_cli.core.sqlite import transaction
 from aidex_cli.shell.invoke import answer, find_action
+from aidex_cli.workspace import task_store
 from tests.driver import commit, eventually, json_lines, repository
 
 PAST = ("--due", "2020-01-01")
@@ -122,3 +125,16 @@ def test_only_the_terminal_can_get_a_command_run(aidex, project, surface):
     assert call("update", id=3, status="cancelled")[0]["status"] == "cancelled"
     assert aidex("task", "run").records == []
     assert not (project / "ran").exists()
+
+
+def test_old_results_are_dropped_but_not_a_rare_failure_or_an_entry(aidex):
+    aidex("task", "add", "Job", *PAST, "--interval", "1m", "--command", "echo latest")
+    db = memory()
+    with transaction(db):
+        task = task_store.load(db, 1)
+        for kind, text in [("note", "mine"), ("run", "exit status 1"), *[("run", "exit status 0")] * 150]:
+            task_store.log(db, task, kind, text)
+    aidex("task", "run")
+    assert aidex("task", "get", 1).column("text")[1:] == [
+        "exit status 0\nlatest", *["exit status 0"] * 99, "exit status 1", "mine", "created",
+    ]  # fmt: skip

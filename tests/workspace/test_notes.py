@@ -89,3 +89,23 @@ def test_notes_over_mcp(mcp):
     mcp("note", action="write", text="-")
     mcp("note", action="append", text="a, b")
     assert mcp("note")[0]["text"] == "-\na, b"
+
+
+def test_long_texts_are_paged_over_mcp_and_whole_in_the_shell(aidex, mcp):
+    text = "".join(f"line {number} 订单\n" for number in range(1500)) + "x" * 9000
+    mcp("note", action="write", text=text)
+    mcp("task", action="add", title="Long", description=text)
+    mcp("guide", action="set", key="long", value=text)
+    assert aidex("note").record["text"] == text
+    for command, field, arguments in (
+        ("note", "text", {}),
+        ("task", "description", {"action": "get", "id": [1]}),
+        ("guide", "value", {"action": "get", "key": "long"}),
+    ):
+        records = [{"more": 1}]
+        while "more" in records[-1]:
+            records.pop()
+            page = mcp(command, offset=len(records), **arguments)
+            assert len(str(page)) < 8200
+            records += page
+        assert "".join(record.get(field, "") for record in records) == text

@@ -23,10 +23,13 @@ def adopt(project: Project, source: str | None, cwd: str, *movers: Mover) -> Rec
         raise BadInput(f"{project.root} is not a project. Run this in the new clone.")
     db, own, commit = memory(), identify(project), root_commit(project.root)
     wanted, name = _source(db, own, source, cwd, commit)
-    # The place of a checkout that has gone is taken over, and with it that checkout's note.
+    # The place of a checkout that has gone is taken over, and with it that checkout's note and commands.
+    # The one that was named comes first, then a main checkout, whose folder gave the project its name.
     checkouts: list[Any] = db.execute(
         "SELECT id, root FROM checkouts WHERE project_id = ? ORDER BY created_at DESC", (wanted,)
     ).fetchall()
+    folder = _folder(source or "", cwd)
+    checkouts.sort(key=lambda row: (row[1] != folder, os.path.basename(row[1] or name) != name))
     gone = (checkout for checkout, root in checkouts if root is None or not os.path.isdir(root))
     adopted = Identity(wanted, next(gone, own.checkout))
     with transaction(db):
@@ -56,7 +59,7 @@ def _source(
     if source is None:
         fitting = [row for row in rows if commit and row[2] == commit]
     else:
-        folder = os.path.realpath(os.path.join(cwd, os.path.expanduser(source)))
+        folder = _folder(source, cwd)
         fitting = [row for row in rows if row[3] == folder] or [row for row in rows if source in row[:2]]
     projects = {row[0]: row for row in fitting}
     if len(projects) > 1:
@@ -68,3 +71,7 @@ def _source(
         hint = did_you_mean(source or "", (row[1] for row in rows)) or " See `aidex project list`."
         raise NotFound(f"No other project is {source}.{hint}")
     return fitting[0][0], fitting[0][1]
+
+
+def _folder(source: str, cwd: str) -> str:
+    return os.path.realpath(os.path.join(cwd, os.path.expanduser(source)))
