@@ -292,6 +292,8 @@ def export(
         return
     path = os.path.abspath(os.path.join(call.cwd, os.path.expanduser(output or "")))
     path = os.path.join(path, name) if name and os.path.isdir(path) else path
+    if call.surface != "shell":
+        files.require_inert(path, as_, call.project.root)
     files.save(path, content, overwrite=call.surface == "shell" and output is not None)
     yield made.summary() | {"output": path}
 

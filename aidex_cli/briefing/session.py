@@ -149,8 +149,9 @@ def _tasks(identity: Identity | None, head: Record) -> Iterator[Record]:
 
 
 def _task(db: apsw.Connection, task: Task, reader: Identity | None) -> Record:
-    record = {"type": "task", **task_store.record(db, task, reader), "order": None, "command": None}
-    record.update(title=prose.preview(task.title), summary=prose.preview(task.summary or ""))
+    record = {"type": "task", **task_store.record(db, task, reader), "order": None}
+    # With its command shown, a task that waits for cron is not taken for the agent's own to finish.
+    record.update({field: prose.preview(record[field] or "") for field in ("title", "summary", "command")})
     if task.is_due and task.instruction:
         record["instruction"] = prose.preview(task.instruction, _INSTRUCTION)
         record["characters"] = len(task.instruction) if len(task.instruction) > _INSTRUCTION else None

@@ -17,7 +17,7 @@ from aidex_cli.core.records import Record
 from aidex_cli.core.sqlite import locked
 from aidex_cli.core.text import encoding_of
 from aidex_cli.integrate.places import File
-from aidex_cli.integrate.slots import Slot
+from aidex_cli.integrate.slots import Block, Slot
 
 # What makes one file unusable. The others are still done.
 UNUSABLE = (ValueError, OSError, RecursionError)
@@ -98,17 +98,20 @@ def _fill(edit: Edit, receipts: Receipts, dry_run: bool) -> str:
     wanted = slot.wanted(present)
     if wanted == present:
         return "unchanged"
-    changed = slot.put(text, wanted)
+    ours = present is not None and slot.is_ours(present)
+    receipt = receipts.of(edit.part).get(edit.place.key, {})
+    changed = slot.put(slot.rescue(text, receipt.get("written")) if ours else text, wanted)
     if slot.get(changed) != wanted:
         raise ValueError("its layout is not understood")
-    ours = present is not None and slot.is_ours(present)
     if not dry_run:
         if not ours:
             emptied = slot.put(changed, present)
             receipt = {"former": present, "digest": _digest(emptied), "created": data is None}
-            receipts.of(edit.part)[edit.place.key] = {**receipt, "splice": _splice(emptied, text)}
+            receipt["splice"] = _splice(emptied, text)
             receipts.folders += edit.place.missing_folders()
-            receipts.save()
+        written = {"written": wanted} if isinstance(slot, Block) else {}
+        receipts.of(edit.part)[edit.place.key] = {**receipt, **written}
+        receipts.save()
         edit.place.write(changed.encode(encoding, "surrogateescape"), data)
     return "updated" if ours else "added" if present is None else "replaced"
 
@@ -119,7 +122,7 @@ def _empty(edit: Edit, receipts: Receipts, dry_run: bool) -> str | None:
     present, state = edit.slot.get(text), None
     if present is not None and edit.slot.is_ours(present):
         state = "removed" if receipt.get("former") is None else "restored"
-        text = edit.slot.put(text, receipt.get("former"))
+        text = edit.slot.put(edit.slot.rescue(text, receipt.get("written")), receipt.get("former"))
         edit.slot.get(text)  # Nothing is written that cannot be read.
         if _digest(text) == receipt.get("digest"):
             start, end, original = receipt["splice"]
@@ -127,7 +130,7 @@ def _empty(edit: Edit, receipts: Receipts, dry_run: bool) -> str | None:
         if not dry_run:
             gone = not text and receipt.get("created", True)
             edit.place.write(None if gone else text.encode(encoding, "surrogateescape"), data)
-    if receipt and not dry_run:
+    if edit.place.key in receipts.of(edit.part) and not dry_run:
         del receipts.of(edit.part)[edit.place.key]
         for folder in sorted(set(receipts.folders), reverse=True):
             with suppress(OSError):

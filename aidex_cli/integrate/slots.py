@@ -37,6 +37,10 @@ class Slot(ABC):
     def wanted(self, present: Any) -> Any:
         return self.value
 
+    def rescue(self, text: str, written: Any) -> str:
+        """Move out of the slot what the user has added to the value that setup had `written` there."""
+        return text
+
 
 class JsonServer(Slot):
     def __init__(self, key: str, value: dict[str, Any]) -> None:
@@ -164,6 +168,12 @@ class Block(Slot):
 
     def is_ours(self, value: Any) -> bool:
         return str(value).startswith(self.START)
+
+    def rescue(self, text: str, written: Any) -> str:
+        present = self.get(text)
+        own = {*self.value.split("\n"), *(written or "").split("\n")}
+        added = "\n".join(line for line in present.split("\n") if line not in own).strip("\n")
+        return self.put(text, f"{present}\n{added}") if added.strip() else text
 
     def _find(self, text: str) -> tuple[int, int] | None:
         for start, end in self._MARKERS:

@@ -224,8 +224,10 @@ def test_names_stay_text_in_pictures(aidex):
 
 def test_an_agent_cannot_overwrite_other_files(aidex, mcp, project):
     remember(aidex, "Cart", "Holds items")
-    write(project, {"main.py": "print()"})
-    assert "not an earlier export" in mcp.error("graph", action="export", output="main.py")
+    write(project, {"package.json": "{}", ".bashrc.d/own": ""})
+    assert "not an earlier export" in mcp.error("graph", action="export", output="package.json")
+    assert "does not end in" in mcp.error("graph", action="export", output="~/.bash_aliases")
+    assert "hidden" in mcp.error("graph", action="export", output=".bashrc.d/x.json")
     for _ in range(2):
         assert mcp("graph", action="export", output="out.json")[0]["facts"] == 1
 

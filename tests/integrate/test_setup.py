@@ -245,3 +245,19 @@ def test_man_finds_the_installed_pages(aidex, home):
     page = subprocess.check_output(["man", "-M", home / ".local/share/man", "aidex-task"], text=True)
     assert "backlog" in page
     assert not (home / ".local/share/man/man1/aidex-gone.1").exists()
+
+
+@pytest.mark.parametrize("again", [True, False])
+def test_lines_that_the_user_wrote_inside_the_block_are_kept(aidex, home, again):
+    write(home, {".claude/CLAUDE.md": "Mine\r\n"})
+    path, end = home / ".claude/CLAUDE.md", b"<!-- aidex:end -->"
+    aidex("setup")
+    # An older version wrote other advice, which is not the user's.
+    for file in (path, home / ".aidex/setup.json"):
+        file.write_bytes(file.read_bytes().replace(b"Search before", b"Look before"))
+    path.write_bytes(path.read_bytes().replace(end, b"- Tag every `aidex_task`.\r\n" + end))
+    if again:
+        aidex("setup")
+        assert path.read_bytes().endswith(end + b"\r\n- Tag every `aidex_task`.\r\n")
+    aidex("setup", "--remove")
+    assert path.read_bytes() == b"Mine\r\n\r\n- Tag every `aidex_task`.\r\n"
