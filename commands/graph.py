@@ -278,10 +278,10 @@ def export(
     """
     from aidex_cli.core import config
     from aidex_cli.graph.packs import files, format, pictures
-    from aidex_cli.graph.packs.export import Export
+    from aidex_cli.graph.packs.export import exported
 
     terms = [*redact, *config.get("graph.private_terms"), *config.get("graph.private_terms", call.project)]
-    made = Export(spaces.for_changing(call.project, call.folder, namespace), level, terms, title)
+    made = exported(spaces.for_changing(call.project, call.folder, namespace), level, terms, title)
     if preview:
         yield from made.preview()
         return

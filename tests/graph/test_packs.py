@@ -174,6 +174,21 @@ def test_every_string_is_redacted(aidex, kind):
     assert not any(word in content.lower() for word in ("bob", "acme", "globex"))
 
 
+@pytest.mark.parametrize("kind", ["pack", "mermaid", "dot"])
+def test_a_credential_goes_when_only_its_place_says_what_it_is(aidex, kind):
+    tell(
+        aidex,
+        {"name": "Staging password", "facts": ["It is swordfish", "Changes every month"]},
+        {"name": "Bastion", "aliases": ["堡垒机密码"], "facts": ["是 qwer1234"]},
+        edge("Grafana", "has password", "tulip4ever"),
+        {"name": "VPN", "facts": ["Its password is zebra42x", "Bob reuses zebra42x for the wiki"]},
+        edge("VPN", "uses", "zebra42x"),
+    )
+    content = aidex("graph", "export", "--as", kind, "--output", "-").record["content"]
+    assert [each for each in ("swordfish", "qwer1234", "tulip4ever", "zebra42x") if each in content] == []
+    assert kind != "pack" or "Changes every month" in content
+
+
 def test_what_stays_at_home(aidex):
     private = Entity("Private diary", "note", exact=True)
     facts = [

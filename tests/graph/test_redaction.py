@@ -1,5 +1,6 @@
 import random
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -34,6 +35,15 @@ def test_ordinary_technical_text_is_left_alone():
     redact = Redactor("strict")
     assert [case.text for case in CASES if case.kind == "harmless" and redact(case.text) != case.text] == []
     assert redact.summary() == []
+
+
+def test_sentences_as_people_write_them():
+    redact = Redactor("standard")
+    for line in Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines()[1:]:
+        secrets, text = re.findall("«(.*?)»", line), re.sub("[«»]", "", line)
+        after = redact(text)
+        assert [each for each in secrets if each in after] == []
+        assert after == (redact(after) if secrets else text)
 
 
 def test_a_second_pass_changes_nothing():

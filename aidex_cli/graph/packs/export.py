@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import apsw
@@ -14,6 +14,7 @@ from aidex_cli.graph import entities, statements
 from aidex_cli.graph.indexing import ENTITY, FACT
 from aidex_cli.graph.names import listed
 from aidex_cli.graph.packs.format import FORMAT, VERSION, Json, compact, digest_of, number
+from aidex_cli.graph.packs.format import text as text_of
 from aidex_cli.graph.predicates import label_of
 from aidex_cli.graph.redaction import Level, Redactor
 from aidex_cli.graph.statements import Statement
@@ -23,7 +24,15 @@ _NOTES = (
     "Entities, facts and relations only: no passages, quotations, vectors, source ids or review history.",
     "Words in angle brackets, such as <redacted> and <ID>, stand for details that were removed.",
 )
+_WORD = re.compile("[A-Za-z0-9]+")
 _PLACEHOLDER = re.compile("<[^<>]{1,20}>")
+
+
+def exported(namespace: str, level: Level, terms: Sequence[str], title: str | None) -> "Export":
+    """A credential that one text gives away is also removed from those that do not say what it is."""
+    export = Export(namespace, level, terms, title)
+    repeated = export.surviving_credentials()
+    return Export(namespace, level, [*terms, *repeated], title) if repeated else export
 
 
 class Export:
@@ -48,8 +57,11 @@ class Export:
         facts = self._visible(statements.in_namespaces(db, [namespace], "s.object = 0"))
         edges = self._travelling_relations(db, namespace, {fact.subject_id for fact in facts})
         ends = (id for edge in edges for id in (edge.subject_id, edge.object_id))
+        labels = defaultdict(set)
+        for edge in edges:
+            labels[edge.object_id].add(edge.text)
         for id, record in sorted(entities.records(db, {*(fact.subject_id for fact in facts), *ends}).items()):
-            self._add_entity(id, record)
+            self._add_entity(id, record, sorted(labels[id]))
         for fact in facts:
             self._add_fact(fact)
         relations = self._relations(edges)
@@ -105,17 +117,26 @@ class Export:
         yield from ({"type": "rule", **rule} for rule in self._redact.summary())
         yield from (*self._redacted, *self._lost)
 
-    def _clean(self, text: str, field: str, entity: str = "") -> str:
-        after = self._redact(text)
+    def surviving_credentials(self) -> list[str]:
+        content = text_of(self.pack)
+        words = set(_WORD.findall(content))
+        return sorted(
+            each
+            for each in self._redact.credentials
+            if words.issuperset(_WORD.findall(each)) and each in content
+        )
+
+    def _clean(self, text: str, field: str, entity: str = "", headings: Sequence[str] = ()) -> str:
+        after = self._redact.under(headings, text)
         if after != text:
             self._redacted.append(
                 {"type": "redacted", "entity": entity, "field": field, "before": text, "after": after}
             )
         return after
 
-    def _meaningful(self, text: str, field: str, entity: str) -> str:
+    def _meaningful(self, text: str, field: str, entity: str, headings: Sequence[str] = ()) -> str:
         """Empty if nothing but placeholders is left."""
-        after = self._clean(text, field, entity)
+        after = self._clean(text, field, entity, headings)
         return after if after == text or re.search(r"\w", _PLACEHOLDER.sub("", after)) else ""
 
     def _lose(self, statement: Statement, reason: str) -> None:
@@ -154,9 +175,9 @@ class Export:
                 kept.append(edge)
         return kept
 
-    def _add_entity(self, id: int, record: Record) -> None:
+    def _add_entity(self, id: int, record: Record, labels: Sequence[str]) -> None:
         own = record["name"]
-        name, kind = self._clean(own, "name", own), self._clean(record["kind"], "type", own)
+        name, kind = self._clean(own, "name", own, labels), self._clean(record["kind"], "type", own)
         fresh = {"name": name, "type": kind, "observations": [], "aliases": [], "assertions": []}
         entity = self._entities.setdefault(name.lower(), fresh)
         if entity is not fresh:
@@ -169,12 +190,13 @@ class Export:
         ]
 
     def _add_fact(self, fact: Statement) -> None:
-        name, text = self._names[fact.subject_id], self._meaningful(fact.text, "fact", fact.subject)
+        name = self._names[fact.subject_id]
+        entity = self._entities[name.lower()]
+        text = self._meaningful(fact.text, "fact", fact.subject, [name, *entity["aliases"]])
         if not text or (name, text.lower()) in self._said:
             self._lose(fact, "Redacted, it repeats another." if text else "Redaction leaves nothing of it.")
             return
         self._said.add((name, text.lower()))
-        entity = self._entities[name.lower()]
         entity["observations"].append(text)
         assertion = {"text": text, "state": fact.state, "confidence": number(fact.confidence)}
         times = {"observedAt": _milliseconds(fact.observed_at), "validUntil": _milliseconds(fact.expires_at)}

@@ -12,6 +12,14 @@ from aidex_cli.graph.redaction.rules import Form, Rule, rulebook
 Level = Literal["standard", "strict"]
 
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+# A name or a label that says that a credential follows, and the words that may lead up to it.
+_ANNOUNCES = re.compile(
+    r"(?i)(?:pass(?:word|wd|phrase|code)|pwd|secret|token|key|credentials?|creds|login|\bpin|密码|口令|密钥|令牌)"
+    r"(?=(?: is|[是为])?$| (?:for|of) )"
+)
+_LEAD_IN = re.compile(r"(?i)(?:it(?: i|')s |(?:the )?(?:current )?value(?: is|:) |is |(?:现在|值)?[是为] ?)?")
+# No word, so that it is safe to remove wherever else it turns up.
+_DISTINCTIVE = re.compile(r"(?=.*[A-Za-z])(?=.*\d)\S{7,200}")
 
 
 class Redactor:
@@ -20,6 +28,7 @@ class Redactor:
     def __init__(self, level: Level | Literal["credentials"], terms: Iterable[str] = ()) -> None:
         self._book = rulebook(level, tuple(terms), os.path.expanduser("~"))
         self.counts: Counter[str] = Counter()
+        self.credentials: set[str] = set()
 
     def __call__(self, text: str) -> str:
         cued = self._book.cued(text)
@@ -29,6 +38,15 @@ class Redactor:
         for rule, form in cued:
             text = self._replace(text, rule, form, rule.placeholder[chinese])
         return text
+
+    def under(self, headings: Iterable[str], text: str) -> str:
+        """`text` as it reads after a heading: under "Staging password", a lone word is that password."""
+        if not (announced := next(filter(None, map(_ANNOUNCES.search, headings)), None)):
+            return self(text)
+        rest = _LEAD_IN.sub("", text, count=1)
+        field = f"{announced.string[: announced.end()]}: "
+        after = self(field + rest)
+        return text.removesuffix(rest) + after.removeprefix(field) if after.startswith(field) else self(text)
 
     def summary(self) -> list[Record]:
         """The rules that replaced something, as a pack lists them."""
@@ -50,6 +68,8 @@ class Redactor:
             pieces += text[copied:start], placeholder
             copied, position = end, match.end()
             self.counts[rule.name] += 1
+            if rule.is_credential and _DISTINCTIVE.fullmatch(text, start, end):
+                self.credentials.add(text[start:end])
         return "".join(pieces) + text[copied:]
 
     def _inside_placeholder(self, text: str, position: int) -> bool:

@@ -18,7 +18,7 @@ def private_address(match: Match) -> bool:
     before = match.string[max(0, match.start() - 12) : match.start()]
     if re.search(r"(?i)(?:version|release|oracle|sdk|版本|==|>=)[ :]*$", before):
         return False
-    text = re.sub(r"^\[|\].*|%.*", "", match[0])
+    text = re.sub(r"^(?:\[|.*@|ip-)|\].*|%.*", "", match[0]).replace("-", ".")
     try:
         address = ip_address(text.partition(":")[0] if "." in text else text)
     except ValueError:

@@ -41,6 +41,7 @@ class Rule(NamedTuple):
     # For other text, and for Chinese.
     placeholder: Sequence[str]
     forms: list[Form]
+    is_credential: bool
 
 
 class Rulebook:
@@ -77,7 +78,13 @@ def rulebook(level: str, terms: tuple[str, ...], home: str) -> Rulebook:
         data = tomllib.load(file)
     given = {"home-name": _home_name(home, data["shared_accounts"]), "terms": terms}
     rules = [
-        Rule(row["name"], row["description"], row["placeholder"], list(_forms(row, data["parts"], given)))
+        Rule(
+            row["name"],
+            row["description"],
+            row["placeholder"],
+            list(_forms(row, data["parts"], given)),
+            row["level"] == LEVELS[0],
+        )
         for row in data["rule"]
         if LEVELS.index(row["level"]) <= LEVELS.index(level)
     ]

@@ -22,7 +22,8 @@ _CODE = re.compile(
     r"""
     [A-Za-z_][A-Za-z_.:>-]*\d{0,3}[(\[](?:[A-Za-z_$].*|\d*\W*) | [(\[{](?:[A-Za-z_].*)?
     | \$?[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]+)+!? | [\w-]+= | [*&@:]?[a-z_]*_(?:[a-z]{1,4}|hash\w*|value)
-    | (?i:[*&@:]?[a-z_]*(?:password|passwd|secret|token|key|credentials?))[12]?
+    | [*&@:]?(?:[A-Za-z_]*_|[A-Za-z]+(?=[A-Z][a-z])|api)?
+      (?i:password|passwd|secret|token|key|credentials?)[12]?
     | [A-Z][a-z]+(?:Str|String|Field) | \w+<.* | \\[nrt].*
     """,
     re.VERBOSE,
@@ -39,12 +40,14 @@ _TECHNICAL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _WORDS = re.compile(r"[A-Za-z]+(?:[-_/'’][A-Za-z]+)*[!?*]*")
-_DESCRIBES = re.compile(r"[A-Za-z][a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion|less|ive|ous|ment)")
+_DESCRIBES = re.compile(r"[A-Za-z][a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion|less|ive|ous|ment)|(?:per|non)-[a-z]+")
 # A word that is followed by one of these ends its clause, so it is not the start of a description.
 _CLAUSE_ENDS = re.compile(
     r"""[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too)\b)""",
     re.A,
 )
+# In Chinese, these make the word before them a place or a kind: "the key in Redis".
+_QUALIFIES = re.compile(" ?(?:[里中表的]|格式|类型|字段)")
 _HINT = re.compile(
     r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b"
     r"|\blog(?:ged|s)? ?in\b|\bsign ?in\b|\bunlock|\b(?:en|de)crypt|\bauthenticat|密码|口令|登录|解压",
@@ -55,6 +58,7 @@ _SENTENCE_END = re.compile(r"\. |[\n。]")
 _MADE_UP = re.compile(r"[A-Za-z]{4,}\d{2,6}|(?=.*[A-Za-z]{2})\w+[!@#$%^&*][\w!@#$%^&*?+-]*")
 _VERSIONED = re.compile(
     r"(?i)(?:python|java|node|postgres|mysql|django|ubuntu|windows|chrome|firefox|android|office|error|http|status"
+    r"|safari|debian|centos|redis|keycloak|spring|angular|react|dotnet|lib[a-z]+"
     r"|issue|line|port|step|user|version|migration|auth|\w*(?:base|sha|int|float|utf|rfc|iso))[#]?\d+$"
 )
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
@@ -108,7 +112,20 @@ def said(match: Match) -> bool:
     words = re.findall("[a-z]+", value.lower())
     if _DESCRIBES.fullmatch(value) or _ordinary().issuperset(words):
         return False
-    return bool(_CLAUSE_ENDS.match(match.string, match.end()))
+    return bool(_CLAUSE_ENDS.match(match.string, match.end())) and not _QUALIFIES.match(
+        match.string, match.end()
+    )
+
+
+def passphrase(match: Match) -> bool:
+    """Several words that do not read as a description."""
+    words = _value(match).split()
+    describing = sum(word in _ordinary() or bool(_DESCRIBES.fullmatch(word)) for word in words)
+    return describing <= len(words) / 4 and not _DESCRIBES.fullmatch(words[0])
+
+
+def strong(match: Match) -> bool:
+    return all(re.search(kind, _value(match)) for kind in ("[a-z]", "[A-Z]", r"\d"))
 
 
 def odd(match: Match) -> bool:
@@ -152,7 +169,8 @@ def opaque(match: Match) -> bool:
     if value.isdigit():
         return len(value) >= 8
     if match.re.groupindex.get("key") and re.search(r"(?i)(?:token|auth)\W*$", match["key"]):
-        return len(value) >= 8 and " " not in value and assigned(match) and said(match)
+        shortest = 8 if value.istitle() else 6
+        return len(value) >= shortest and " " not in value and assigned(match) and said(match)
     return len(value) >= 8 and odd(match) and (len(value) >= 20 or not re.search("[:_/-]", value))
 
 
@@ -199,6 +217,8 @@ JUDGES = {
         near_a_password,
         made_up,
         unrelated_words,
+        passphrase,
+        strong,
         opaque,
         generated,
         prefixed,
