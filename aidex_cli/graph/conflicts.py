@@ -81,7 +81,8 @@ _BEFORE_VALUE = (
     r"|exactly|requires \w+|pinned|default|listens on)|[=:<>≤≥$¥€£为是]"
     r"|最多|最少|至少|上限|下限|端口|版本|超过|默认) ?v?$"
     # The version of what is used. Standards are numbered too, and one can follow many.
-    r"|(?:\b(?:uses?|using|runs(?: on)?|targets|built (?:on|with)|needs|is on) |(?:使用|基于|运行在|用的是) ?)"
+    r"|(?:\b(?:uses?|using|runs(?: on)?|targets|built (?:on|with)|needs|is on) "
+    "|(?:使用|基于|运行在|用的是) ?)"
     r"(?!(?:rfc|iso|ieee|pep|jsr|http|gb) ?$)[a-z.+#]+ ?v?$"
 )
 _AFTER_VALUE = r" ?(?:(?:[a-z]+ )?[a-z]{2,}[^s\W]s\b|[个条张台位件份元倍层人])"

@@ -32,7 +32,10 @@ _GIT = (
 )
 
 # "Tests are passing" is a status, and "tests are passing a clock" is not.
-_CLAUSE_ENDS = r"(?= *(?:$|[.,;:!(-])| (?:on|in|at|for|and|after|since|again|right now|now|today|yesterday|successfully)\b)"
+_CLAUSE_ENDS = (
+    r"(?= *(?:$|[.,;:!(-])"
+    r"| (?:on|in|at|for|and|after|since|again|right now|now|today|yesterday|successfully)\b)"
+)
 
 # What a fact is a snapshot of, and the patterns that must all occur in it. The first of several is a
 # cheap one, so that most facts get no further.
@@ -63,7 +66,8 @@ _SNAPSHOTS = (
         "build|pipeline|ci |deploy|rollout|test|current|final|scaled|pushed|merged",
         r"\b(?:build|pipeline|ci|deploy(?:ment)?|rollout|tests?) (?:has |have |just |all |now )*"
         r"(?:succeeded|passed|finished|completed"
-        rf"|(?:is|are) (?:now |currently |all )?(?:green|red|passing|failing)|(?:was|is) successful){_CLAUSE_ENDS}"
+        r"|(?:is|are) (?:now |currently |all )?(?:green|red|passing|failing)"
+        rf"|(?:was|is) successful){_CLAUSE_ENDS}"
         r"|\b(?:current|latest|final) (?:image|commit|build|pod)(?: tag| id)? is (?!x86|arm|amd)\S*\d"
         r"|\b(?:has been|have been|was|just|successfully) (?:scaled (?:up|down|out|to)|pushed to|redeployed"
         r"|merged (?:in)?to (?:main|master|develop|release|\w+/\w+))\b"

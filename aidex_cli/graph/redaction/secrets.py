@@ -158,11 +158,6 @@ def made_up(match: Match) -> bool:
     return value.isalnum() and _random(value, least=10)
 
 
-def unrelated_words(match: Match) -> bool:
-    """A passphrase has none of the small words that a sentence about one has."""
-    return _ordinary().isdisjoint(_value(match).split())
-
-
 def opaque(match: Match) -> bool:
     """The value of a field such as `token` or `auth`, which as often holds a name or a size."""
     value = _value(match)
@@ -216,7 +211,6 @@ JUDGES = {
         odd,
         near_a_password,
         made_up,
-        unrelated_words,
         passphrase,
         strong,
         opaque,
