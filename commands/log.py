@@ -1,10 +1,11 @@
 """Live logs that running programs POST to a local hub; `serve` starts it."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from aidex_cli.core import durations
-from aidex_cli.core.records import Counted, Record
+from aidex_cli.core.records import Record
 from aidex_cli.hub import client, reading
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Between, Short
@@ -29,7 +30,7 @@ def serve(
     Args:
         port: Where to listen; 0 picks a free port (3335; programs POST /log {message,level,source,data}).
         buffer: How many entries are kept before the oldest is overwritten.
-        persist: Keep entries on disk for seven days instead, across restarts.
+        persist: Keep entries on disk for seven days, up to 1 GiB, instead, across restarts.
         allow: Also serve this private network, such as 192.168.1.0/24.
         detach: Run in the background and print the hub's status. Harmless if it is running.
         quiet: Print no entries.
@@ -95,12 +96,12 @@ def query(
     hub = client.running()
     wanted = _filter(since, level, source, contains)
     first = order or ("newest" if after is None else "oldest")
-    found = reading.query(hub, wanted, after, first, durations.seconds(wait or "0s"), call.needed or 1)
+    request = hub, wanted, after, first, durations.seconds(wait or "0s"), call.needed or 1
     if not consume:
-        return found
-    records = list(found)
-    call.on_delivery = lambda: reading.remove(hub, [record["id"] for record, _ in call.page(records)])
-    return Counted(records, found.total)
+        return reading.query(*request)
+    found, remove = reading.take(*request)
+    call.on_delivery = partial(remove, [record["id"] for record, _ in call.page(found)])
+    return found
 
 
 def tail(

@@ -6,7 +6,7 @@ from typing import Any
 
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
-from aidex_cli.hub.bodies import id_of, is_number, is_value
+from aidex_cli.hub.bodies import as_javascript, id_of, is_number, is_value
 from aidex_cli.hub.changes import Changes
 from aidex_cli.hub.widgets import CONTROLS, TYPES, Widget
 
@@ -40,7 +40,8 @@ class Board:
         widget.merge(posted)
         if widget.type in CONTROLS:
             if id not in self.values and len(self.values) < MAX_CONTROLS:
-                self.values[id] = widget.value if widget.type != "button" and is_number(widget.value) else 0
+                seeded = widget.type != "button" and is_number(widget.value)
+                self.values[id] = as_javascript(widget.value) if seeded else 0
             widget.value = self.values.get(id, widget.value)
         return id
 
@@ -58,6 +59,7 @@ class Board:
             raise BadInput("value must be a finite number or a string")
         if id not in self.values and len(self.values) >= MAX_CONTROLS:
             raise BadInput(f"there are already {MAX_CONTROLS} controls; clear some")
+        value = as_javascript(value)
         self.version += 1
         self.values[id], self._written[id] = value, self.version
         if id in self.widgets:

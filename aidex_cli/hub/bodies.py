@@ -19,9 +19,10 @@ def parse(body: bytes, content_type: bytes) -> dict[str, Any] | list[Any]:
     try:
         value = orjson.loads(body)
     except orjson.JSONDecodeError:
-        if not body.strip() or (b"json" not in content_type.lower() and body.lstrip()[:1] not in b"[{"):
+        text = body.decode(json.detect_encoding(body), "replace").strip()
+        if not text or (b"json" not in content_type.lower() and text[0] not in "[{"):
             return {}
-        value = _repaired(body)
+        value = _repaired(text)
     if not isinstance(value, dict | list):
         raise BadInput("the body must be a JSON object or array")
     if len(body) > 2 * MAX_DEPTH and _too_deep(value):
@@ -40,14 +41,14 @@ def inflated(body: bytes, encoding: bytes, limit: int) -> bytes | None:
     return body if len(body) <= limit else None
 
 
-def _repaired(body: bytes) -> Any:
+def _repaired(text: str) -> Any:
     """What orjson refuses and JavaScript takes: a BOM, stray bytes, half an emoji, 1e999."""
 
     def number(text: str) -> float | None:
         return float(text) if math.isfinite(float(text)) else None
 
     try:
-        value = json.loads(body.decode(json.detect_encoding(body), "replace"), parse_float=number)
+        value = json.loads(text, parse_float=number)
         return orjson.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
     except (ValueError, RecursionError):
         raise BadInput("the body is not valid JSON, or is nested too deeply") from None
@@ -71,6 +72,11 @@ def is_number(value: object) -> TypeGuard[float]:
 
 def is_value(value: object) -> bool:
     return isinstance(value, str) or is_number(value)
+
+
+def as_javascript(value: Any) -> Any:
+    """7.0 as 7, which is how JavaScript writes it back. A typed client cannot read 7.0 into an integer."""
+    return int(value) if type(value) is float and value.is_integer() and abs(value) <= 2**53 else value
 
 
 def id_of(value: object) -> str:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol, cast
 import httptools
 import orjson
 
+# httptools would keep headers and trailers of any size. This is well above what one read brings.
 _MAX_HEAD_BYTES = 1 << 20
 # A sender that asks for this much without reading any is cut off.
 _MAX_UNREAD_BYTES = 64 << 20
@@ -54,7 +55,8 @@ class Connection(asyncio.Protocol):
 
     def _restart(self) -> None:
         self._parser = httptools.HttpRequestParser(self)
-        self._head_bytes: int | None = 0
+        # Read since the last byte of a body or the end of a request.
+        self._head_bytes = 0
         self.on_message_begin()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -87,10 +89,9 @@ class Connection(asyncio.Protocol):
         self._heard = True
         if self._awaited:
             return None
-        if self._head_bytes is not None:  # httptools would keep headers of any size.
-            self._head_bytes += len(data)
-            if self._head_bytes > _MAX_HEAD_BYTES:
-                return self._hang_up(431, "the headers are too large")
+        self._head_bytes += len(data)
+        if self._head_bytes > _MAX_HEAD_BYTES:
+            return self._hang_up(431, "the headers are too large")
         try:
             while data:
                 data = self._feed(data)
@@ -99,7 +100,8 @@ class Connection(asyncio.Protocol):
 
     def _hang_up(self, status: int, error: str) -> None:
         if not self._awaited:
-            self._send((status, {"error": error}, b""), last=True)
+            if self._body is not None:  # Else this request has had its answer.
+                self._send((status, {"error": error}, b""), last=True)
             self.transport.close()
 
     def _feed(self, data: bytes) -> bytes:
@@ -130,7 +132,6 @@ class Connection(asyncio.Protocol):
         self._headers[name.lower()] = value.rstrip()
 
     def on_headers_complete(self) -> None:
-        self._head_bytes = None
         self._limit = self._application.limit(self._headers)
         if self._parser.should_upgrade():
             return
@@ -140,6 +141,7 @@ class Connection(asyncio.Protocol):
             self._write(_STATUS_LINES[100] + b"\r\n")
 
     def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
         if self._body is not None:
             self._body += body
             if len(self._body) > self._limit:

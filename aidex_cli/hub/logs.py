@@ -1,4 +1,4 @@
-"""Log entries in one SQLite table: in memory and trimmed to a ring, or on disk and pruned by age."""
+"""Log entries in one SQLite table: in memory and trimmed to a ring, or on disk and pruned by age and size."""
 
 import asyncio
 import os
@@ -29,6 +29,9 @@ _LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.
 _FORMAT = 1
 _KEPT_SECONDS = 7 * 86400
 _PRUNE_SECONDS = 3600
+# A program that logs in a loop must fill neither the disk nor the memory. Past this, the oldest entries go.
+MAX_BYTES = 1 << 30
+_DROPPED_AT_ONCE = 100
 # Entries gather this long, or to this number, and go in as one transaction.
 _GATHER_SECONDS = 0.01
 _GATHER_ENTRIES = 5000
@@ -37,6 +40,9 @@ _STRIDE = 20_000
 _REPLY_CHARACTERS = 4 << 20
 # The year 3000 in epoch milliseconds. A later time is in some other unit.
 _LATEST = 32_503_680_000_000
+# The year 2000. An earlier time is a device's uptime, or comes from a clock that was never set.
+_EARLIEST = 946_684_800_000
+_DAY = 86_400_000
 _SOURCES_LISTED = 50
 
 
@@ -84,7 +90,7 @@ class Logs:
             pending.append(
                 (
                     number,
-                    at if type(at) in (int, float) and 0 <= at < _LATEST else now,
+                    _milliseconds(at, now) if type(at) in (int, float) else now,
                     _LEVELS.get(level.strip().lower(), "info") if type(level) is str else "info",
                     (source if type(source) is str else _json(source)) if source else "unknown",
                     message if type(message) is str else _json(message),
@@ -117,9 +123,18 @@ class Logs:
             self._db.execute("UPDATE counter SET last_id = ?", (self.last_id,))
         self._stored += len(rows)
         if not self.path and (excess := self._stored - self.capacity) > 0:
-            oldest = "SELECT id FROM entries ORDER BY id LIMIT 1 OFFSET ?"
-            self.overwritten_through = self._db.execute(oldest, (excess - 1,)).get
-            self.overwritten += self._delete("id <= ?", self.overwritten_through)
+            self._overwrite(excess)
+        while self._stored and self._bytes() > MAX_BYTES:
+            self._overwrite(min(_DROPPED_AT_ONCE, self._stored))
+
+    def _overwrite(self, count: int) -> None:
+        oldest = "SELECT id FROM entries ORDER BY id LIMIT 1 OFFSET ?"
+        self.overwritten_through = self._db.execute(oldest, (count - 1,)).get
+        self.overwritten += self._delete("id <= ?", self.overwritten_through)
+
+    def _bytes(self) -> int:
+        pragma = self._db.pragma
+        return int((pragma("page_count") - pragma("freelist_count")) * pragma("page_size"))
 
     def _prune(self) -> None:
         self._prune_at = time.time() + _PRUNE_SECONDS
@@ -137,7 +152,9 @@ class Logs:
 
     def clear(self) -> int:
         self.flush()
-        return self._delete("true")
+        cleared = self._delete("true")
+        self._db.execute("VACUUM; PRAGMA wal_checkpoint(truncate)").fetchall()  # Give the space back.
+        return cleared
 
     def close(self) -> None:
         self._db.close()
@@ -186,11 +203,18 @@ class Logs:
         }
 
 
+def _milliseconds(given: float, now: float) -> float:
+    """A sender's timestamp. Seconds, as `time.time()` gives, are known by coming within a day of now."""
+    if abs(given * 1000 - now) < _DAY:
+        return given * 1000
+    return given if 0 <= given < _LATEST else now
+
+
 def _condition(wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
     """SQL whose first two parameters are a stride's bounds, and the values of the others."""
     terms, values = ["id > ? AND id <= ?"], []
     if wanted.get("since") is not None:
-        terms.append("time >= ?")
+        terms.append(f"iif(time < {_EARLIEST}, arrived, time) >= ?")
         values.append(wanted["since"] * 1000)
     for column in ("level", "source"):
         if wanted.get(column):

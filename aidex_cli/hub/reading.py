@@ -1,16 +1,18 @@
 """Querying and following the hub's log."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+from aidex_cli.core import sqlite
 from aidex_cli.core.durations import iso
 from aidex_cli.core.records import Counted, Record
 from aidex_cli.core.report import warn
-from aidex_cli.core.service import Gone, Running
+from aidex_cli.core.service import Gone, Running, run_file
 from aidex_cli.hub.client import ask, polls
 
 _PAGE = 5000
@@ -31,8 +33,8 @@ def _time(milliseconds: int) -> str | None:
 
 
 def entry_record(row: Sequence[Any]) -> Record:
-    id, time, level, source, message, data, _ = row
-    record = {"id": id, "time": _time(int(time)), "level": level, "source": source, "message": message}
+    id, at, level, source, message, data, _ = row
+    record = {"id": id, "time": _time(int(at)), "level": level, "source": source, "message": message}
     return record if data is None else {**record, "data": json.loads(data)}
 
 
@@ -87,6 +89,27 @@ def follow(hub: Running, wanted: Filter, after: int | None, last: int) -> Iterat
             after = page["rows"][-1][0] if page["rows"] else max(after or 0, page["through"])
 
 
-def remove(hub: Running, ids: Sequence[int]) -> None:
-    for at in range(0, len(ids), _PAGE):
-        ask(hub, "/aidex/remove", ids=ids[at : at + _PAGE])
+def take(
+    hub: Running, wanted: Filter, after: int | None, order: str, wait: float, needed: int
+) -> tuple[Counted, Callable[[Sequence[int]], None]]:
+    """A `query` whose matches no other consumer gets, and the function that removes those delivered.
+
+    Consumers take turns under a lock. It goes when that function is called or dropped, or with the process,
+    so a consumer that fails leaves its entries to the next one. Nobody holds it while waiting.
+    """
+    deadline = time.monotonic() + wait
+    while True:
+        with ExitStack() as stack:
+            stack.enter_context(sqlite.locked(run_file(hub.name, "consume")))
+            found = query(hub, wanted, after, order, 0, needed)
+            if records := list(found):
+                return Counted(records, found.total), partial(_remove, hub, stack.pop_all())
+        left = deadline - time.monotonic()
+        if left <= 0 or not list(query(hub, wanted, after, order, left, 1)):
+            return Counted([], lambda: 0), lambda ids: None
+
+
+def _remove(hub: Running, turn: ExitStack, ids: Sequence[int]) -> None:
+    with turn:
+        for at in range(0, len(ids), _PAGE):
+            ask(hub, "/aidex/remove", ids=ids[at : at + _PAGE])

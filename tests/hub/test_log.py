@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from aidex_cli.core import service, sqlite
 from aidex_cli.hub import writing
+from aidex_cli.shell.invoke import answer, find_action
 from tests.driver import eventually
 
 
@@ -160,3 +163,33 @@ def test_a_stray_byte_does_not_garble_the_rest_of_a_stream():
 
 def test_an_endless_line_is_split():
     assert [len(each) for each in messages(*[b"x" * 50_000] * 3)] == [65_536, 65_536, 18_928]
+
+
+def test_consumers_at_once_each_get_their_own_entries(hub, aidex):
+    hub.log(*(str(n) for n in range(20)))
+    with aidex.mcp() as mcp, ThreadPoolExecutor(4) as pool:
+        waiting = [pool.submit(mcp, "log", action="query", consume=True, limit=5) for _ in range(4)]
+        ids = [entry["id"] for each in waiting for entry in each.result() if "id" in entry]
+    assert sorted(ids) == list(range(1, 21))
+
+    consumers = [aidex.start("log", "query", "--consume", "--wait", "5m") for _ in range(2)]
+    time.sleep(0.5)
+    hub.log("first")
+    eventually(lambda: any(each.poll() == 0 for each in consumers))
+    hub.log("second")
+    assert sorted(json.loads(each.communicate()[0])["message"] for each in consumers) == ["first", "second"]
+
+
+def test_a_consumer_that_gives_up_leaves_its_entries_and_its_turn(hub):
+    hub.log("a")
+    action = find_action("log", "query", "mcp")
+    for _ in range(2):  # As when a client cancels: the page is dropped, undelivered.
+        assert len(answer(action, {"consume": True}).records) == 1
+        assert not sqlite.is_locked(service.run_file("hub", "consume"))
+
+
+def test_since_finds_entries_stamped_in_seconds_or_by_uptime(hub, aidex):
+    hub.log("seconds", timestamp=time.time() - 60)
+    hub.log("uptime", timestamp=12_345)
+    hub.log("earlier", timestamp=time.time() - 3600)
+    assert aidex("log", "query", "--since", "5m").column("message") == ["uptime", "seconds"]

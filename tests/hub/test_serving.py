@@ -1,5 +1,6 @@
 """Starting, finding and stopping the hub, and what it keeps."""
 
+import asyncio
 import json
 import os
 import signal
@@ -7,11 +8,13 @@ import socket
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import apsw
 import pytest
 
 from aidex_cli.core import service
+from aidex_cli.hub import logs
 from tests.driver import eventually, json_lines
 from tests.hub.wire import Hub
 
@@ -151,3 +154,20 @@ def test_a_damaged_or_newer_store_is_refused_and_kept(serve, aidex, home):
         store.write_bytes(content)
         assert cause in aidex("log", "serve", "--detach", "--port", 0, "--persist", status=2).error
         assert store.read_bytes() == content
+
+
+def test_the_store_is_bounded_in_size_and_shrinks_when_cleared(home, monkeypatch):
+    monkeypatch.setattr(logs, "MAX_BYTES", 1 << 20)
+
+    async def flood():
+        with closing(logs.Logs(10, persist=True)) as kept:
+            for _ in range(100):
+                kept.add([{"message": "x" * 500}] * 100)
+                kept.flush()
+            assert 1500 < len(kept) == 10_000 - kept.overwritten < 2100
+            assert (await kept.find({}, 0, kept.last_id, 1))[0][0] == 10_000
+            assert os.path.getsize(kept.path) < 1.2 * logs.MAX_BYTES
+            kept.clear()
+            assert os.path.getsize(kept.path) + os.path.getsize(f"{kept.path}-wal") < 50_000
+
+    asyncio.run(flood())

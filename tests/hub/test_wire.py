@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import random
 import re
 import socket
 import zlib
+from contextlib import suppress
 from datetime import datetime
 
 import pytest
@@ -63,7 +65,7 @@ def test_bodies_as_senders_really_send_them(hub, aidex):
     sent = [
         (body.encode(), {}),
         (body.encode(), {"Content-Type": "application/x-www-form-urlencoded"}),
-        (body.encode("utf-8-sig"), None),
+        (body.encode("utf-8-sig"), {}),
         (body.encode("utf-16"), None),
         (gzip.compress(body.encode()), {"Content-Encoding": "gzip"}),
         (zlib.compress(body.encode()), {"Content-Encoding": "deflate"}),
@@ -147,9 +149,10 @@ def test_unusual_clients_get_their_reply(hub):
         assert connection.recv(99)[9:12] == b"201"
 
 
-def test_endless_headers_are_cut_off(hub):
+@pytest.mark.parametrize("start", [b"", b"Transfer-Encoding: chunked\r\n\r\n0\r\n"])
+def test_endless_headers_and_trailers_are_cut_off(hub, start):
     with hub.connect() as connection, pytest.raises(ConnectionError):
-        connection.sendall(b"POST /log HTTP/1.1\r\nX: ")
+        connection.sendall(b"POST /log HTTP/1.1\r\n%sX: " % start)
         for _ in range(1000):
             connection.sendall(b"x" * 100_000)
     assert hub.get("/health")[0] == 200
@@ -162,3 +165,43 @@ def test_a_connection_serves_many_requests_in_order(hub):
         replies = connection.makefile("rb").read()
     assert re.findall(rb"HTTP/1.1 (...)", replies) == [b"201", b"400", b"201", b"200"]
     assert replies.endswith(b"\r\n\r\n")
+
+
+def test_whole_numbers_come_back_as_javascript_writes_them(hub):
+    hub.post("/panel", {"id": "seeded", "type": "slider", "value": 5.0})
+    hub.post("/control", b'{"id":"set","value":1e2}')
+    hub.post("/control", {"id": "part", "value": 0.5})
+    assert json.dumps(hub.get("/control")[1]) == '{"seeded": 5, "set": 100, "part": 0.5}'
+
+
+def test_requests_read_the_same_however_they_are_cut_and_damaged_ones_harm_nobody(hub):
+    body = '{"message":"x"}'
+    chunked = b"POST /log HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n5\r\n%s\r\na;x=y\r\n%s\r\n0\r\n\r\n"
+    kinds = [
+        (raw_post("/log", body), b"201"),
+        (raw_post("/log", body) + b"\r\n", b"201"),  # Arduino's println.
+        (raw_post("/log", body, "Connection: Upgrade", "Upgrade: h2c"), b"201"),
+        (chunked % (body[:5].encode(), body[5:].encode()), b"201"),
+        (raw_post("/log", "{"), b"400"),
+        (b"GET /control HTTP/1.1\r\n\r\n", b"200"),
+    ]
+    chance = random.Random(8)
+
+    def statuses(data):
+        cuts = sorted(chance.sample(range(len(data)), 6))
+        with hub.connect() as connection:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+                connection.sendall(data[start:end])
+                hub.get("/health")  # The hub has now read that piece, and serves others meanwhile.
+            connection.shutdown(socket.SHUT_WR)
+            return re.findall(rb"HTTP/1.1 (...)", connection.makefile("rb").read())
+
+    for _ in range(40):
+        requests, expected = zip(*chance.choices(kinds, k=4), strict=True)
+        data = bytearray(b"".join(requests))
+        assert statuses(data) == list(expected), data
+        data[chance.randrange(len(data))] = chance.randrange(256)
+        with suppress(OSError):  # It may hang up before we have sent everything.
+            assert b"500" not in statuses(data), data
+    assert hub.get("/health")[0] == 200
