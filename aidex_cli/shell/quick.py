@@ -25,7 +25,10 @@ def normalise(words: Sequence[str]) -> list[str]:
 
 
 def parse(words: Sequence[str]) -> Parsed | None:
-    """The action and its arguments as text, exactly as Typer would read them, or None."""
+    """The action and its arguments as text, exactly as Typer would read them, or None.
+
+    The one addition is a negative number as an argument, which Typer would refuse as an unknown option.
+    """
     if not words or words[0] not in COMMANDS:
         return None
     names = action_names(words[0], "shell")
@@ -46,7 +49,7 @@ def parse(words: Sequence[str]) -> Parsed | None:
     for word in rest:
         if word == "--":
             arguments.extend(rest)
-        elif word == "-" or not word.startswith("-"):
+        elif word == "-" or not word.startswith("-") or word[1].isdigit():
             arguments.append(word)
         else:
             flag, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")

@@ -158,3 +158,8 @@ def test_bad_subscriptions(hub):
         assert replies[0] == (200, {"url": f"http://127.0.0.1:{port}/p0"})
         assert [status for status, _ in replies] == [200] * 32 + [400]
         assert hub.post("/control/subscribe", {"port": port, "path": "/p0"})[0] == 200
+
+
+def test_a_negative_value_is_not_taken_for_an_option(hub, aidex):
+    assert aidex("control", "set", "gain", "-5").record["value"] == -5
+    assert aidex("panel", "set", "heat", "-1.5", "--type", "gauge", "--min", "-20").record["value"] == -1.5

@@ -9,7 +9,7 @@ from aidex_cli.shell.signatures import COMMON, actions_of
 from aidex_cli.shell.table import COMMANDS
 
 ACTIONS = [action for command in COMMANDS.values() for action in actions_of(command, "shell")]
-VALUES = st.sampled_from(["a", "a,b", "1", "", "-", "--", "-1", "--x", "x=y", "订单 b", "true"])
+VALUES = st.sampled_from(["a", "a,b", "1", "", "-", "--", "-y", "--x", "x=y", "订单 b", "true"])
 
 
 def pieces(action):
