@@ -24,6 +24,9 @@ _MAX_PIXELS = 80_000_000
 _JPEG_QUALITY = 85
 # How many pictures the default folder keeps.
 _KEPT = 50
+# Models and MCP clients refuse larger images: the strictest take 2,000 pixels a side, or 1 MB as base64.
+_MODEL_PIXELS = 2000
+_MODEL_BYTES = 700_000
 
 
 class Original(NamedTuple):
@@ -110,6 +113,27 @@ def save(picture: Picture, scale: float, colors: int | None, output: str | None)
         "original_bytes": before,
         "title": picture.title,
     }
+
+
+def for_a_model(path: str) -> tuple[bytes, str]:
+    """A saved picture and its media type, or a smaller copy if a model's client might refuse it."""
+    with open(path, "rb") as file:
+        data = file.read()
+    with Image.open(io.BytesIO(data)) as saved:
+        if len(data) <= _MODEL_BYTES and max(saved.size) <= _MODEL_PIXELS:
+            return data, f"image/{saved.format}".lower()
+        colors, whole = (16 if saved.mode == "P" and saved.getcolors(16) else None), saved.convert("RGB")
+    scale = min(1, _MODEL_PIXELS / max(whole.size))
+    while True:
+        image = shrunk(whole, scale, colors)
+        for format in ("PNG", "JPEG"):  # PNG keeps text sharp; a photograph fits only as JPEG.
+            if len(data := _encoded(image, format)) <= _MODEL_BYTES:
+                warn(
+                    f"The image here is a {image.width}x{image.height} {format} copy, to fit a model's "
+                    "limits; the file is whole. For full detail, take a part with --rect."
+                )
+                return data, f"image/{format}".lower()
+        scale *= 0.75
 
 
 def _encoded(image: Image.Image, format: str) -> bytes:

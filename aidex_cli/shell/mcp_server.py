@@ -1,7 +1,6 @@
 """The table as an MCP server on standard input and output."""
 
 import base64
-import mimetypes
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
@@ -70,7 +69,8 @@ def _result(by_tool: Mapping[str, Command], name: str, given: Mapping[str, objec
         page.on_delivery()
         content.append(_text([*page.lines, json_line(page.more)] if page.more else page.lines))
         if action.command.image:
-            content.extend(_image(record["path"]) for record in page.records)
+            with reporting(reporter):
+                content.extend(_image(record["path"]) for record in page.records)
     except Exception as error:
         problem, failed = explain(error), True
         content = [_text([json_line({"error": problem.code, "message": str(problem)})])]
@@ -84,6 +84,7 @@ def _text(lines: Sequence[str]) -> types.TextContent:
 
 
 def _image(path: str) -> types.ImageContent:
-    with open(path, "rb") as file:
-        data = base64.b64encode(file.read()).decode()
-    return types.ImageContent(type="image", data=data, mime_type=mimetypes.guess_type(path)[0] or "image/png")
+    from aidex_cli.screen.pictures import for_a_model
+
+    data, media_type = for_a_model(path)
+    return types.ImageContent(type="image", data=base64.b64encode(data).decode(), mime_type=media_type)

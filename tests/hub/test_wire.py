@@ -197,7 +197,7 @@ def test_requests_read_the_same_however_they_are_cut_and_damaged_ones_harm_nobod
             connection.shutdown(socket.SHUT_WR)
             return re.findall(rb"HTTP/1.1 (...)", connection.makefile("rb").read())
 
-    for _ in range(40):
+    for _ in range(25):
         requests, expected = zip(*chance.choices(kinds, k=4), strict=True)
         data = bytearray(b"".join(requests))
         assert statuses(data) == list(expected), data

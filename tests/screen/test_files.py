@@ -1,7 +1,10 @@
 """`shot --from`, and what all shots share: shrinking and saving."""
 
+import base64
 import io
+import json
 import os
+import random
 
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont
@@ -137,3 +140,16 @@ def test_bad_input_gets_one_line(aidex, source, project):
     for options, cause in refusals.items():
         assert cause in aidex("shot", *options.split(), status=2, env={"DISPLAY": ""}).error, options
     assert (project / "notes.txt").read_text() == "precious"
+
+
+def test_mcp_returns_a_copy_that_a_model_accepts_and_keeps_the_file_whole(mcp, project):
+    Image.frombytes("RGB", (700, 500), random.Random(1).randbytes(700 * 500 * 3)).save(project / "noise.png")
+    panel().resize((4000, 320)).save(project / "wide.png")
+    for name, size, media_type in (("noise", (700, 500), "image/jpeg"), ("wide", (2000, 160), "image/png")):
+        text, image, warning = mcp.raw("shot", **{"from": f"{name}.png"}).content
+        record = json.loads(text.text)
+        assert (loaded(base64.b64decode(image.data)).size, image.mime_type) == (size, media_type)
+        assert len(image.data) < 1_000_000
+        assert f"{size[0]}x{size[1]}" in warning.text
+        with Image.open(record["path"]) as kept:
+            assert kept.width == record["original_width"]
