@@ -27,6 +27,7 @@ _NEAREST_SPANS, _NEAREST_FILES = 14, 6
 _HALVING = 8.0
 # Points that a good answer reaches.
 _CONVINCING = 16.0
+_WITHOUT_COSINE = 0.75
 
 
 class Filter(NamedTuple):
@@ -72,6 +73,10 @@ def find(
     cosine = max(best.signals.get("meaning", 0), 0)
     coverage = best.coverage(question)
     scale = {"words": coverage, "both": (coverage + cosine) / 2, "meaning": cosine}[evidence]
+    if evidence == "words" and mode == "hybrid":
+        # Beside stores that are embedded, a project that is not must not gain by having no cosine to average.
+        with suppress(StoreError):
+            scale *= _WITHOUT_COSINE if any(config.stored("embed.enabled").values()) else 1
     if evidence != "meaning":
         scale *= 0.6 + 0.4 * math.tanh(max(most, 0) / _CONVINCING * 2)
     return [Found(each.place, scale * 0.5 ** ((most - points) / _HALVING)) for points, each in order]
