@@ -6,6 +6,7 @@ The queries in search_django.json are model-labelled, and no weight was fitted o
 """
 
 import json
+import os
 import shutil
 import signal
 import statistics
@@ -120,6 +121,7 @@ def searching(table: Table, root: Path, theirs: Path) -> None:
 
 def main() -> None:
     with harness.scratch() as folder:
+        os.environ["CODEGRAPH_NO_DAEMON"] = "1"  # Or its server would outlive the benchmark.
         root = harness.django(folder)
         theirs = shutil.copytree(root, folder / "theirs")
         table = Table("Search on Django 5.2")

@@ -61,7 +61,7 @@ class Candidates:
         """Enough to choose `limit` from, and the `others`."""
         found = self._found
         rough = found.rough_files()
-        purposes = self._by_purpose(rough)
+        purposes = self.by_purpose(rough)
         rough = {file: score * purposes[file] for file, score in rough.items()}
         spans = found.rough_spans(10 * max(_SPANS, limit))
         spans = {id: score * purposes[id >> BITS] + rough[id >> BITS] / 10 for id, score in spans.items()}
@@ -95,7 +95,7 @@ class Candidates:
             candidates.append(Candidate(id, place, signals, strengths.get(id, {})))
         return candidates
 
-    def _by_purpose(self, files: Iterable[int]) -> dict[int, float]:
+    def by_purpose(self, files: Iterable[int]) -> dict[int, float]:
         """What each of these files counts for."""
         factors = dict.fromkeys(files, 1.0)
         for purpose in _ROUGHLY.keys() - self._asked_for if factors else ():

@@ -28,6 +28,8 @@ _HALVING = 8.0
 # Points that a good answer reaches.
 _CONVINCING = 16.0
 _WITHOUT_COSINE = 0.75
+# SQLite's default is too small to keep the vectors' signs from one search to the next.
+_CACHE_KIB = 16_000
 
 
 class Filter(NamedTuple):
@@ -86,6 +88,7 @@ def candidates(
     index: Index, question: Question, only: Filter, mode: Mode, limit: int
 ) -> tuple[list[Candidate], ranking.Evidence]:
     """What may be a hit, and the evidence that there is to rank it by."""
+    index.db.pragma("cache_size", -_CACHE_KIB)
     condition = only.condition(index)
     vector = None if mode == "exact" else _vector(index, question, mode)
     with sqlite.snapshot(index.db):
@@ -100,12 +103,15 @@ def _candidates(
         question = Question("")
     if not vector or not cosines:
         return Candidates(index, question, condition).gather(limit), "words"
-    related = {id: cosine for id, cosine in cosines.items() if cosine >= retrieval.RELATED}
+    gathering = Candidates(index, question, condition)
+    # Tests outnumber what they test, and would otherwise take every place.
+    counts = gathering.by_purpose(id >> BITS for id in cosines)
+    related = {id: each * counts[id >> BITS] for id, each in cosines.items() if each >= retrieval.RELATED}
     more = 1 + (mode == "semantic")
     near = _nearest(related, False, more * max(_NEAREST_SPANS, limit))
     files = _nearest(related, True, more * _NEAREST_FILES)
     near += span_vectors.representatives(index, vector, files, condition)
-    found = Candidates(index, question, condition).gather(limit, near)
+    found = gathering.gather(limit, near)
     _add_meaning(
         found,
         span_vectors.cosines(index, vector, {id for each in found for id in (each.id, each.id | WHOLE)}),
