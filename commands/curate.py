@@ -206,6 +206,21 @@ def history(call: Call, *, namespace: str | None = None) -> Iterable[Record]:
     return log.history(db, namespaces.for_changing(call.project, call.folder, namespace)) if db else ()
 
 
+def purge(call: Call) -> Iterator[Record]:
+    """Erase from the disk all that was deleted or reworded, in every namespace. It cannot be undone.
+
+    Run it after deleting a secret that was remembered by mistake. It empties the history, so that no
+    earlier change can be undone either.
+
+    Example:
+        aidex curate delete fact:12 && aidex curate purge
+    """
+    from aidex_cli.graph.curate import purge as graph
+
+    if db := existing_memory():
+        yield graph.purge(db)
+
+
 def conflicts(call: Call, *, namespace: str | None = None) -> Iterator[Record]:
     """List trusted facts that contradict each other, by a negation or by a value.
 
@@ -252,5 +267,5 @@ def health(call: Call, *, namespace: str | None = None) -> Iterator[Record]:
 
 ACTIONS = (
     *(delete, move, rename, merge, edit, review, exclude, restore),
-    *(undo, history, conflicts, duplicates, health),
+    *(undo, history, purge, conflicts, duplicates, health),
 )

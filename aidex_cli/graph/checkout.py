@@ -189,7 +189,7 @@ class Checkout:
             return kept[1]
         from aidex_cli.graph.fingerprints import fingerprints
 
-        found = fingerprints(data, rows[0][0])
+        found = fingerprints(data, rows[0][0], path)
         with suppress(apsw.ReadOnlyError):
             store.set_meta(self._index.db, **{key: json.dumps([version, found])})
         return found

@@ -17,6 +17,7 @@ from aidex_cli.code.extract.file import definitions_in
 from aidex_cli.code.source import digest
 from aidex_cli.core.text import text_of
 
+_YAML = (".yaml", ".yml")
 _OPTIONAL = {b",", b";", b"(", b")"}
 # Here `()` and `a,` are values, and not just punctuation.
 _TUPLES = {"tuple", "tuple_expression", "unit_expression", "tuple_pattern", "expression_list", "pattern_list"}
@@ -26,14 +27,14 @@ _QUOTED = re.compile(rb"""([A-Za-z]{0,2})("{3}|'{3}|["'`])(.*)\2""", re.DOTALL)
 _DECIMAL = re.compile(rb"([0-9]*)\.([0-9]*?)0*(e.*)?")
 
 
-def fingerprints(data: bytes, language: str | None) -> dict[str, str]:
+def fingerprints(data: bytes, language: str | None, path: str = "") -> dict[str, str]:
     """One for each dotted name that a file defines, and under "" one for all of it."""
     text = text_of(data)
     if text is None:
         return {"": digest(data).hex()}
     source = text.encode(errors="replace")
     if language is None:
-        return {"": digest(_unspaced(source)).hex()}
+        return {"": digest(_yaml(source) if path.lower().endswith(_YAML) else _unspaced(source)).hex()}
     captures, defined = definitions_in(source, language)
     # What patterns and the preprocessor capture has a range, but is no part of a tree.
     root = next((node for nodes in captures.values() for node in nodes if isinstance(node, Node)), None)
@@ -50,6 +51,21 @@ def fingerprints(data: bytes, language: str | None) -> dict[str, str]:
         at = max(at, end)
     parts[""] += shapes.between(at, len(source)), *sorted(set(imported))
     return {symbol: digest(b" ".join(each)).hex() for symbol, each in parts.items()}
+
+
+def _yaml(source: bytes) -> bytes:
+    """Here indentation is meaning. A template that does not parse is compared line by line."""
+    import yaml
+
+    try:
+        events = yaml.parse(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        shapes = [
+            (type(each).__name__, getattr(each, "anchor", None), getattr(each, "value", None))
+            for each in events
+        ]
+    except yaml.YAMLError:
+        return b"\n".join(filter(None, map(bytes.rstrip, source.splitlines())))
+    return ascii(shapes).encode()
 
 
 def _ranges(

@@ -148,6 +148,8 @@ def _declared_one(
     if bearers.keys() != {shared.entity, shared.other} or len(bearers) != 2 or key_of(shared.other) != key:
         return None
     other = bearers[shared.other]
+    if any(each.id == other.id and not each.is_named for each in among):
+        return None  # It took in a third that used the label.
     # One that this very write names on its own is meant as a thing of its own.
     return None if other.exact or other.id in written.entities.values() else (other, bearers[shared.entity])
 

@@ -131,6 +131,7 @@ COMMANDS = {command.name: command for command in (
                   "{id}  {name} ({kind}) in {namespace}", "{type}  {text}  {reason}",
                   "conflict  {entity}: {texts[0]} | {texts[1]}", "{source}  {text}")),
     Command("curate", "graph", reads=("history", "conflicts", "duplicates", "health"),
+            only={"purge": TERMINAL},
             text=("{severity}  {problem}  {id}  {entity}: {text}", "{severity}  {problem}  {id}  {entity}",
                   *_FACT)),
 

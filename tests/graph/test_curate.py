@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from aidex_cli.core.memory import memory
+from aidex_cli.core.memory import home, memory
 from aidex_cli.graph import store
 from aidex_cli.graph.model import Entity, Fact, Relation
 from tests.graph.knowledge import edge, everything, of_type, recall, recalled, remember, tell
@@ -68,6 +70,24 @@ def test_undo_goes_back_step_by_step(aidex, graph):
     for state in reversed(states):
         aidex("curate", "undo")
         assert everything(aidex) == state
+    assert "nothing to undo" in aidex("curate", "undo", status=2).error
+
+
+def test_a_purge_leaves_no_trace_of_what_was_deleted(aidex, graph):
+    secret = remember(aidex, "Cart", "Opens with zqxone", "--evidence", "zqxtwo", "--alias", "zqxthree")["id"]
+    reworded = remember(aidex, "Cart", "Closes with zqxfour")["id"]
+    tell(aidex, {"name": "zqxfive", "facts": ["Is zqxsix"]}, edge("Cart", "uses", "zqxfive"))
+    aidex("curate", "review", "verify", secret)
+    aidex("curate", "delete", secret, "fact:2")
+    aidex("curate", "edit", reworded, "Closes with a key")
+    aidex("curate", "delete", "Cart", "--alias", "zqxthree")
+    aidex("curate", "move", "zqxfive", "other")
+    aidex("curate", "delete", "zqxfive", "--namespace", "other")
+    before = everything(aidex)
+    assert "stay hidden" in aidex("curate", "purge").warnings[0]
+    assert [file.name for file in Path(home()).glob("memory.db*") if b"zqx" in file.read_bytes()] == []
+    ingest()
+    assert everything(aidex) == before
     assert "nothing to undo" in aidex("curate", "undo", status=2).error
 
 

@@ -76,6 +76,19 @@ def test_what_counts_as_a_change(language, before, after, same):
     assert (one[""] == other[""]) is same
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "same"),
+    [
+        ("a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", False),
+        ("a:\n- x\n- 'y'\n", '# Why\r\na:\r\n    - x\r\n    - "y"\r\n', True),
+        ("{{ if x }}\na:\n  b: 1\n", "{{ if x }}\na:\nb: 1\n", False),
+    ],
+)
+def test_nesting_counts_in_yaml(before, after, same):
+    one, other = (fingerprints(text.encode(), None, "deploy.yml") for text in (before, after))
+    assert (one == other) is same
+
+
 def test_a_change_is_flagged_everywhere_until_it_is_confirmed(aidex, project, pinned):
     id = pinned("Refund.issue")
     write(project, {"pay/refund.py": REFUND.replace("return 1", "return 2")})

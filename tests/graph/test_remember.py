@@ -40,6 +40,13 @@ def test_a_shared_label_merges_nothing_and_is_reported(aidex, one, other, label)
     assert "Name one" in aidex("curate", "delete", label, status=2).error
 
 
+def test_a_shared_label_merges_nothing_although_it_is_a_name(aidex):
+    remember(aidex, "Redis", "Runs in a cluster")
+    remember(aidex, "Cache", "Holds sessions", "--alias", "Redis")
+    assert of_type(aidex("graph", "remember", "Queue", "Holds jobs", "--alias", "Redis"), "unmerged")
+    assert of_type(aidex("graph", "get", "Queue"), "fact", "text") == ["Holds jobs"]
+
+
 def test_a_relation_to_an_unknown_entity_is_kept(aidex):
     aidex("graph", "relate", "Checkout", "calls", "支付服务")
     remember(aidex, "PaymentService", "Charges cards", "--alias", "支付服务")
