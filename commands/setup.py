@@ -72,4 +72,6 @@ def setup(
 
         planned += plans.completions(manual.completions()) if completions or everything else ()
         planned += plans.man(manual.man_pages()) if man or everything else ()
-    return edits.apply(planned, remove=remove, dry_run=dry_run)
+    # The viewer gets records or an error, never both, and its list must survive one unreadable file.
+    strict = not (dry_run and call.surface == "viewer")
+    return edits.apply(planned, remove=remove, dry_run=dry_run, strict=strict)

@@ -67,8 +67,8 @@ class Receipts:
             self._data = kept
 
 
-def apply(edits: Iterable[Edit], *, remove: bool, dry_run: bool) -> Iterator[Record]:
-    """One record for each file. Ends in an error if any had to be left alone."""
+def apply(edits: Iterable[Edit], *, remove: bool, dry_run: bool, strict: bool = True) -> Iterator[Record]:
+    """One record for each file. If `strict`, ends in an error if any had to be left alone."""
     records = []
     with ExitStack() as stack:
         if not dry_run:
@@ -84,7 +84,8 @@ def apply(edits: Iterable[Edit], *, remove: bool, dry_run: bool) -> Iterator[Rec
                 about = {"client": edit.client, "part": edit.part, "state": state, "file": edit.place.name}
                 records.append({**about, "reason": reason, "dry_run": dry_run or None})
     yield from records
-    if left := [f"{record['file']} ({record['reason']})" for record in records if record["reason"]]:
+    left = [f"{record['file']} ({record['reason']})" for record in records if record["reason"]]
+    if left and strict:
         raise BadInput(f"Left alone: {'; '.join(left)}. Mend that and run setup again.")
 
 

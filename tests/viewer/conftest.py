@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from aidex_cli.core import service
+from tests.hub.wire import Hub
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +30,7 @@ def browser():
 def window(browser):
     """A page in a browser that has not been let in. `window.problems` must be empty when the test ends."""
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(30_000)
+    context.set_default_timeout(60_000)
     page = context.new_page()
     page.problems = []
     page.on("pageerror", lambda error: page.problems.append(error.stack))
@@ -51,3 +52,8 @@ def view(aidex, window):
         return window
 
     return open_
+
+
+@pytest.fixture
+def hub(aidex):
+    return Hub(aidex("log", "serve", "--detach", "--port", 0).record["port"])

@@ -29,7 +29,7 @@ export function mount(root, signal) {
     return Promise.all(shown);
   }
 
-  // This one lookup refreshes the index, so that the others need not.
+  // Only this lookup refreshes the index, so that the others need not.
   poll(signal, 700, async () => {
     const [status] = await records("status", {}, { signal, onProgress: indexing.step });
     const stale = hasChanged(status) || panes.hidden;

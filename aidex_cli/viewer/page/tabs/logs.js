@@ -72,7 +72,7 @@ export function mount(root, signal) {
   }
 
   function refresh() {
-    const names = [...new Set([...Object.keys(hub?.sources ?? {}), params.source])].filter(Boolean).sort();
+    const names = [...new Set([...(hub?.sources ?? []), params.source])].filter(Boolean).sort();
     if (areNewSources(names)) fill(source, h("option", { value: "" }, "All sources"), names.map((value) => h("option", { value }, value)));
     source.value = params.source ?? "";
     if (hub !== null && isNewFilter([params, hub?.started, hub?.pid])) restart();

@@ -37,14 +37,12 @@ export function symbolPanel(signal) {
     if (!place) return;
     const { name, path, line } = place;
     const lookUp = (command, given) => ask(command, { ...given, no_refresh: true }, options);
-    const [definitions, references] = await Promise.all([
-      lookUp("query", { term: [name], role: "def", limit }),
-      lookUp("query", { term: [name], role: ["call", "import", "ref"], limit }),
-    ]);
+    const definitions = await lookUp("query", { term: [name], role: "def", limit });
     // A click on a definition means that one. Any other means every definition of the name.
     const clicked = definitions.records.filter((each) => each.path === path && each.line === Number(line));
     const meant = (clicked.length ? clicked : definitions.records).map((each) => `./${each.path}:${each.line}`);
-    const [callers, shown] = await Promise.all([
+    const [references, callers, shown] = await Promise.all([
+      lookUp("query", { term: [name], role: meant.length ? ["import", "ref"] : ["call", "import", "ref"], limit }),
       meant.length ? lookUp("callers", { symbol: clicked.length ? meant : [name], limit }) : { records: [] },
       meant.length && meant.length <= FEW ? lookUp("show", { target: meant }) : { records: [] },
     ]);

@@ -3,7 +3,7 @@
 const MOST_LABELS = 70;
 const MOST_EDGE_LABELS = 16;
 const LABEL_CHARACTERS = 28;
-const FADED = 0.18;
+const FADED = 0.25;
 
 const short = (text) => (text.length > LABEL_CHARACTERS ? `${text.slice(0, LABEL_CHARACTERS - 1)}…` : text);
 
@@ -53,7 +53,8 @@ export function paint(pen, { nodes, edges, view, width, height, colours, lit, ce
   const label = labeller(pen, colours, MOST_LABELS);
   const named = lit ? visible.filter((node) => lit.has(node) && node !== centre) : visible;
   for (const node of [...(centre ? [centre] : []), ...named.slice(0, 6 * MOST_LABELS)]) {
-    label(short(node.name), node.left, node.top + radiusOf(node, view.zoom) + 11, colours.text);
+    const gap = radiusOf(node, view.zoom) + 11;
+    [gap, -gap].some((offset) => label(short(node.name), node.left, node.top + offset, colours.text));
   }
   for (const { from, to, label: text } of centre?.links.length <= MOST_EDGE_LABELS ? centre.links : []) {
     label(short(text), (from.left + to.left) / 2, (from.top + to.top) / 2, colours.accent);
@@ -91,18 +92,19 @@ function arrows(pen, edges, fillStyle, globalAlpha, zoom) {
   }
 }
 
-/** Gives a function that writes a label unless it would cover an earlier one. */
+/** Gives a function that writes a label unless it would cover an earlier one, and says whether it did. */
 function labeller(pen, colours, most) {
   const taken = [];
   Object.assign(pen, { font: `12px ${colours.font}`, textAlign: "center", textBaseline: "middle" });
   return (text, x, y, colour) => {
-    if (taken.length >= most || taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half)) return;
+    if (taken.length >= most || taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half)) return false;
     const half = pen.measureText(text).width / 2 + 3;
-    if (taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half + half)) return;
+    if (taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half + half)) return false;
     taken.push({ x, y, half });
     Object.assign(pen, { fillStyle: colours.page, globalAlpha: 0.75 });
     pen.fillRect(x - half, y - 7, 2 * half, 14);
     Object.assign(pen, { fillStyle: colour, globalAlpha: 1 });
     pen.fillText(text, x, y);
+    return true;
   };
 }

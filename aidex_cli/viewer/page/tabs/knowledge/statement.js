@@ -3,6 +3,7 @@
 import { records } from "../../api.js";
 import { form } from "../../dialogs.js";
 import { h } from "../../dom.js";
+import { count } from "../../format.js";
 import { change, notify } from "../../notices.js";
 import { badge, button, field } from "../../parts.js";
 import { link } from "../../route.js";
@@ -23,6 +24,12 @@ export async function curate(action, given, namespace, onChange) {
 }
 
 export const entityLink = (name, namespace) => h("a", { href: link("knowledge", { namespace, entity: name }) }, name);
+
+/** Who said it and when. An id says nothing to a reader, so only the kind of source is shown. */
+function origin({ source = "", age_days: days }) {
+  const kind = source.includes(":") ? source.split(":")[0] : source && "transcript";
+  return [kind, days === 0 ? "today" : days && `${count(days, "day")} ago`].filter(Boolean).join(" · ");
+}
 
 /** With `named`, a fact also says which entity it is about. */
 export function statement(record, onChange, { named = false } = {}) {
@@ -50,7 +57,7 @@ export function statement(record, onChange, { named = false } = {}) {
       record.conflicts_with && badge("conflict", "red"),
       record.expired && badge("expired", "orange"),
       code && badge(`code ${code}`, "orange"),
-      h("small.clip.grow", { title: record.evidence?.join("\n") ?? "" }, record.source),
+      h("small.clip.grow", { title: [record.source, ...(record.evidence ?? [])].join("\n") }, origin(record)),
     ),
     h(
       ".actions",

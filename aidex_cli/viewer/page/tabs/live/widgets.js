@@ -14,7 +14,7 @@ function svg(tag, attributes, ...children) {
 }
 
 const figure = (value, decimals) =>
-  typeof value !== "number" ? (value ?? "") : decimals === undefined ? `${+value.toPrecision(Number.isInteger(value) ? 16 : 6)}` : value.toFixed(decimals);
+  typeof value !== "number" ? (value ?? "") : decimals === undefined ? `${+value.toPrecision(Number.isInteger(value) ? 16 : 6)}` : value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
 
 const reading = ({ value, decimals, unit }) => `${figure(value, decimals)} ${unit ?? ""}`.trim();
 
