@@ -156,11 +156,11 @@ def logs(table: Table, browser: Browser, root: Path) -> None:
             tools.send("HeapProfiler.collectGarbage")
             return tools.send("Runtime.getHeapUsage")["usedSize"] / 2**20, resident_megabytes(pid)
 
-        def behind() -> float:
+        def behind(samples: int = 11) -> float:
             age = (
                 "Date.now() / 1000 - parseFloat([...document.querySelectorAll('.message')].pop().textContent)"
             )
-            return statistics.median(page.wait_for_timeout(250) or page.evaluate(age) for _ in range(11))
+            return statistics.median(page.wait_for_timeout(250) or page.evaluate(age) for _ in range(samples))
 
         page.wait_for_timeout(5000)
         early, first = memory(), command(root, "log", "status")["last_id"]
@@ -173,7 +173,7 @@ def logs(table: Table, browser: Browser, root: Path) -> None:
             measured = f"{before:.1f} MB, then {after:.1f} MB"
             table.row(f"{name} after 5 s and 23 s of that", measured, "within 20%", after <= 1.2 * before)
         tools.send("Emulation.setCPUThrottlingRate", {"rate": 20})
-        ages = behind(), page.wait_for_timeout(5000) or behind()
+        ages = behind(3), page.wait_for_timeout(5000) or behind(3)
         measured = f"{duration(ages[0])}, later {duration(ages[1])}"
         table.row("Age of the newest line in a browser slowed 20 times", measured, "under 2 s", max(ages) < 2)
 

@@ -5,7 +5,7 @@ def click(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 
 
-def submit(page, label, **fields):
+def submit(page, label, /, **fields):
     """Fill the open dialog's fields by name, press its button and wait until it has closed."""
     dialog = page.get_by_role("dialog")
     for name, value in fields.items():

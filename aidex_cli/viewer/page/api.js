@@ -30,7 +30,12 @@ export async function post(route, body, { signal, onProgress } = {}) {
   let last;
   try {
     const headers = { authorization: `Bearer ${token}` };
-    const response = await fetch(`api/${route}`, { method: "POST", headers, body: JSON.stringify(body), signal });
+    const response = await fetch(`api/${route}`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+      signal,
+    });
     status = response.status;
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let rest = "";

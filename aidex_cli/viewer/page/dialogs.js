@@ -7,7 +7,13 @@ import { button, sentence } from "./parts.js";
 export function dialog(title, ...content) {
   const close = button("✕", () => element.close(), "quiet", { ariaLabel: "Close" });
   const body = h(".body", content);
-  const element = h("dialog", { ariaLabel: title, onclose: () => element.remove() }, h("h2", title), body, close);
+  const element = h(
+    "dialog",
+    { ariaLabel: title, onclose: () => element.remove() },
+    h("h2", title),
+    body,
+    close,
+  );
   document.body.append(element);
   element.showModal();
   return element;
@@ -37,6 +43,9 @@ export function form(title, fields, label, submit, ...extras) {
   const onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) confirm.click();
   };
-  const element = dialog(title, h("form", { onsubmit, onkeydown }, fields, problem, h(".buttons.end", extras, confirm)));
+  const element = dialog(
+    title,
+    h("form", { onsubmit, onkeydown }, fields, problem, h(".buttons.end", extras, confirm)),
+  );
   return element;
 }

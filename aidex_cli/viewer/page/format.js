@@ -18,4 +18,5 @@ export function ago(time) {
   return unit ? relative.format(Math.round(seconds / size), unit) : "now";
 }
 
-export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

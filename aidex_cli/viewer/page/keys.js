@@ -17,10 +17,17 @@ const HELP = {
 };
 
 export function showKeys() {
-  dialog("Keys", h("dl", Object.entries(HELP).map(([keys, job]) => [h("dt", h("kbd", keys)), h("dd", job)])));
+  dialog(
+    "Keys",
+    h(
+      "dl",
+      Object.entries(HELP).map(([keys, job]) => [h("dt", h("kbd", keys)), h("dd", job)]),
+    ),
+  );
 }
 
-const itemsOf = (list) => [...(list?.querySelectorAll("[data-key]") ?? [])].filter((each) => each.offsetParent);
+const itemsOf = (list) =>
+  [...(list?.querySelectorAll("[data-key]") ?? [])].filter((each) => each.offsetParent);
 
 function move(scope, step) {
   const here = document.activeElement;

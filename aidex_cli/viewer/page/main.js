@@ -27,9 +27,15 @@ async function mount(tab, project, signal) {
   const root = h(`.tab.${tab}`);
   fill(byId("main"), root);
   if (!isLetIn()) {
-    fill(root, empty("Open this page with aidex", "Run `aidex view`. Only the browser that it opens gets in."));
+    fill(
+      root,
+      empty("Open this page with aidex", "Run `aidex view`. Only the browser that it opens gets in."),
+    );
   } else if (!project && !WITHOUT_PROJECT.includes(tab)) {
-    const actions = [button("Choose a project", switchProject, "primary"), button("Scan a folder…", scanFolder)];
+    const actions = [
+      button("Choose a project", switchProject, "primary"),
+      button("Scan a folder…", scanFolder),
+    ];
     fill(root, empty("No project is open", "Pick one, or run `aidex view` in a project's folder.", actions));
   } else {
     const module = await import(`./tabs/${tab}.js`);

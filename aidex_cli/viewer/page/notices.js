@@ -13,7 +13,12 @@ export function notify(text, { tone = "blue", undo } = {}) {
     notice.remove();
     return undo();
   };
-  const notice = h(".notice", { "data-tone": tone }, h("span", sentence(text)), undo && button("Undo", revert));
+  const notice = h(
+    ".notice",
+    { "data-tone": tone },
+    h("span", sentence(text)),
+    undo && button("Undo", revert),
+  );
   box.append(notice);
   if (box.children.length > MOST) box.firstChild.remove();
   box.togglePopover(false); // Shown anew, it lies above any dialog.

@@ -21,7 +21,10 @@ export const heading = (title, total, ...rest) =>
   h("h3.heading", title, total !== undefined && h("span.total", number(total)), h("span.grow"), rest);
 
 export const figures = (pairs) =>
-  h(".figures", Object.entries(pairs).map(([label, value]) => h("", h("b", number(value)), h("span", label))));
+  h(
+    ".figures",
+    Object.entries(pairs).map(([label, value]) => h("", h("b", number(value)), h("span", label))),
+  );
 
 /** A button that ignores clicks while its action runs. */
 export function button(label, action, style = "", properties = {}) {
@@ -40,7 +43,11 @@ export function button(label, action, style = "", properties = {}) {
 
 /** `choices` maps values to captions. */
 export const select = (choices, properties) =>
-  h("select", properties, Object.entries(choices).map(([value, text]) => h("option", { value }, text)));
+  h(
+    "select",
+    properties,
+    Object.entries(choices).map(([value, text]) => h("option", { value }, text)),
+  );
 
 export const searchBox = (label, properties) =>
   h("input", { type: "search", placeholder: label, ariaLabel: label, spellcheck: false, ...properties });
@@ -51,9 +58,14 @@ export const field = (label, input, hint) =>
 /** A row of toggles. `show` takes the values that are on, joined by commas, as `onchange` gives them. */
 export function chips(label, choices, onchange, { many = false } = {}) {
   let chosen = [];
-  const toggled = (value) => (chosen.includes(value) ? chosen.filter((each) => each !== value) : [...chosen, value]);
+  const toggled = (value) =>
+    chosen.includes(value) ? chosen.filter((each) => each !== value) : [...chosen, value];
   const buttons = Object.entries(choices).map(([value, text]) =>
-    h("button", { type: "button", value, onclick: () => onchange(many ? toggled(value).join() : value) }, text),
+    h(
+      "button",
+      { type: "button", value, onclick: () => onchange(many ? toggled(value).join() : value) },
+      text,
+    ),
   );
   const element = h(".chips", { role: "group", ariaLabel: label }, buttons);
   element.show = (values = "") => {

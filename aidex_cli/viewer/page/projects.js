@@ -29,7 +29,12 @@ export async function switchProject() {
   const draw = () => {
     const wanted = filter.value.toLowerCase();
     const found = projects.filter(({ name, root }) => `${name} ${root}`.toLowerCase().includes(wanted));
-    fill(list, found.length ? found.map((each) => row(each, () => box.close())) : h("p.muted", "No project is listed here. Scan a folder to find yours."));
+    fill(
+      list,
+      found.length
+        ? found.map((each) => row(each, () => box.close()))
+        : h("p.muted", "No project is listed here. Scan a folder to find yours."),
+    );
   };
   const onkeydown = (event) => event.key === "Enter" && list.querySelector("a")?.click();
   const filter = searchBox("Filter projects", { oninput: draw, onkeydown });
@@ -47,7 +52,9 @@ export function scanFolder() {
     if (project.state === "indexed") return row(project, () => box.close());
     const index = async () => {
       const given = { ...ANYWHERE, target: [project.root] };
-      const [added] = await bar.during(`Indexing ${project.name}`, (live) => change("project add", given, live));
+      const [added] = await bar.during(`Indexing ${project.name}`, (live) =>
+        change("project add", given, live),
+      );
       element.replaceWith(row(added, () => box.close()));
     };
     const element = h(
@@ -60,14 +67,21 @@ export function scanFolder() {
   };
   const fields = [
     field("Folder", h("input", { name: "target", required: true, placeholder: "~/code" })),
-    h("label.check", h("input", { type: "checkbox", name: "index", checked: true }), "Index the small ones at once"),
+    h(
+      "label.check",
+      h("input", { type: "checkbox", name: "index", checked: true }),
+      "Index the small ones at once",
+    ),
     bar,
     list,
   ];
   const box = form("Scan a folder", fields, "Scan", async ({ target, index }) => {
     const given = { ...ANYWHERE, target, index: Boolean(index) };
     const projects = await bar.during("Scanning", (live) => change("project scan", given, live));
-    fill(list, projects.length ? projects.map(found) : h("p.muted", "There is no project under that folder."));
+    fill(
+      list,
+      projects.length ? projects.map(found) : h("p.muted", "There is no project under that folder."),
+    );
     return false;
   });
 }

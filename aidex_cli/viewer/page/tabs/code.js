@@ -11,10 +11,15 @@ import { symbolPanel } from "./code/symbol.js";
 import { tree } from "./code/tree.js";
 
 // A commit changes no file, so git's view is also read every so often.
-const GIT_INTERVAL = 10_000;
+const GIT_INTERVAL = 15_000;
 
 export function mount(root, signal) {
-  const [files, file, summary, symbol] = [tree(signal), fileView(signal), overview(signal), symbolPanel(signal)];
+  const [files, file, summary, symbol] = [
+    tree(signal),
+    fileView(signal),
+    overview(signal),
+    symbolPanel(signal),
+  ];
   const [hasChanged, indexing] = [differs(), progressBar()];
   const waiting = h(".empty", indexing);
   const panes = h(".panes", { hidden: true }, files.element, summary.element, file.element, symbol.element);
@@ -22,26 +27,35 @@ export function mount(root, signal) {
   let readAt = 0;
 
   /** With `stale`, what is shown already is read again. */
-  function show(params, stale) {
+  async function show(params, stale) {
     if (panes.hidden) return;
-    const shown = [files, file, summary, symbol].map((part) => part.show(params, stale));
+    const shown = [file, symbol, files].map((part) => part.show(params, stale));
     file.outline.hidden = !symbol.element.hidden;
-    return Promise.all(shown);
+    summary.element.hidden = Boolean(params.path);
+    // The overview is the slowest, and the server's threads take turns, so it goes last.
+    await Promise.all(shown);
+    await summary.show(current().params, stale);
   }
 
   // Only this lookup refreshes the index, so that the others need not.
-  poll(signal, 700, async () => {
-    const [status] = await records("status", {}, { signal, onProgress: indexing.step });
-    const stale = hasChanged(status) || panes.hidden;
-    [waiting.hidden, panes.hidden] = [true, false];
-    if (stale) await show(current().params, true);
-    else if (performance.now() - readAt > GIT_INTERVAL) await Promise.all([files, file].map((part) => part.show(current().params, true)));
-    else return;
-    readAt = performance.now();
-  }, (error) => {
-    [waiting.hidden, panes.hidden] = [false, true];
-    fill(waiting, failed(error));
-  });
+  poll(
+    signal,
+    1000,
+    async () => {
+      const [status] = await records("status", {}, { signal, onProgress: indexing.step });
+      const stale = hasChanged(status) || panes.hidden;
+      [waiting.hidden, panes.hidden] = [true, false];
+      if (stale) await show(current().params, true);
+      else if (performance.now() - readAt > GIT_INTERVAL)
+        await Promise.all([files, file].map((part) => part.show(current().params, true)));
+      else return;
+      readAt = performance.now();
+    },
+    (error) => {
+      [waiting.hidden, panes.hidden] = [false, true];
+      fill(waiting, failed(error));
+    },
+  );
 
   return (params) => show(params, false);
 }

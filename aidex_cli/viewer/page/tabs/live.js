@@ -17,8 +17,18 @@ export function mount(root, signal) {
   const [board, total] = [h(".scroll.padded"), h("span.muted.grow")];
   const run = (command, given) => () => change(command, given).then(() => hurry());
   const stop = button("Stop demo", run("panel demo", { stop: true }), "", { hidden: true });
-  const pause = button("Pause", () => (pause.ariaPressed = paused = !paused), "", { ariaPressed: false, "data-shortcut": " " });
-  const toolbar = h(".toolbar", total, button("Start demo", run("panel demo")), stop, pause, button("Clear", run("panel clear"), "danger"));
+  const pause = button("Pause", () => (pause.ariaPressed = paused = !paused), "", {
+    ariaPressed: false,
+    "data-shortcut": " ",
+  });
+  const toolbar = h(
+    ".toolbar",
+    total,
+    button("Start demo", run("panel demo")),
+    stop,
+    pause,
+    button("Clear", run("panel clear"), "danger"),
+  );
   fill(root, toolbar, board);
 
   const keyOf = ({ id, type, value }) => `${type} ${type === "gauge" && typeof value === "number"} ${id}`;
@@ -26,23 +36,40 @@ export function mount(root, signal) {
   function layOut(widgets) {
     cards = new Map(widgets.map((each) => [keyOf(each), cards.get(keyOf(each)) ?? widget(each)]));
     const groups = [...Map.groupBy(widgets, (each) => each.group)].map(([group, members]) =>
-      h("section", heading(group), h(".slots", members.map((each) => cards.get(keyOf(each)).element))),
+      h(
+        "section",
+        heading(group),
+        h(
+          ".slots",
+          members.map((each) => cards.get(keyOf(each)).element),
+        ),
+      ),
     );
-    const advice = "Post widgets to the hub's `/panel`, or try `aidex panel set queue 42 --type gauge`. The demo shows all eight types.";
+    const advice =
+      "Post widgets to the hub's `/panel`, or try `aidex panel set queue 42 --type gauge`. The demo shows all eight types.";
     fill(board, widgets.length ? groups : empty("No widgets yet", advice));
   }
 
-  const hurry = poll(signal, FRAME, async () => {
-    if (paused) return;
-    const asked = performance.now();
-    const widgets = await records("panel list", {}, { signal });
-    if (paused) return;
-    if (isNewLayout(widgets.map((each) => [keyOf(each), each.group]))) layOut(widgets);
-    for (const each of widgets) cards.get(keyOf(each)).show(each, asked);
-    write(total, count(widgets.length, "widget"));
-    stop.hidden = !widgets.some(({ id, stale, type }) => id.startsWith("demo_") && type === "plot" && !stale);
-  }, (error) => {
-    write(total, "");
-    if (isNewLayout(error.message)) fill(board, error.code === "unavailable" ? noHub(() => hurry()) : failed(error));
-  }, { rest: 1 });
+  const hurry = poll(
+    signal,
+    FRAME,
+    async () => {
+      if (paused) return;
+      const asked = performance.now();
+      const widgets = await records("panel list", {}, { signal });
+      if (paused) return;
+      if (isNewLayout(widgets.map((each) => [keyOf(each), each.group]))) layOut(widgets);
+      for (const each of widgets) cards.get(keyOf(each)).show(each, asked);
+      write(total, count(widgets.length, "widget"));
+      stop.hidden = !widgets.some(
+        ({ id, stale, type }) => id.startsWith("demo_") && type === "plot" && !stale,
+      );
+    },
+    (error) => {
+      write(total, "");
+      if (isNewLayout(error.message))
+        fill(board, error.code === "unavailable" ? noHub(() => hurry()) : failed(error));
+    },
+    { rest: 1 },
+  );
 }

@@ -23,8 +23,12 @@ export function mount(root, signal) {
   const levels = { debug: "Debug", info: "Info", warn: "Warn", error: "Error" };
   const level = chips("Levels", levels, (level) => amend({ level }), { many: true });
   const source = select({}, { ariaLabel: "Source", onchange: () => amend({ source: source.value }) });
-  const text = searchBox("Filter by text", { oninput: debounced(signal, 150, () => amend({ q: text.value })) });
-  const follow = button("Auto-scroll", () => list.follow(follow.ariaPressed !== "true"), "", { ariaPressed: true });
+  const text = searchBox("Filter by text", {
+    oninput: debounced(signal, 150, () => amend({ q: text.value })),
+  });
+  const follow = button("Auto-scroll", () => list.follow(follow.ariaPressed !== "true"), "", {
+    ariaPressed: true,
+  });
   const pause = button("Pause", () => setPaused(!paused), "", { ariaPressed: false, "data-shortcut": " " });
   const clear = button("Clear", () => change("log clear").then(list.clear), "danger");
   const list = stream(signal, (on) => (follow.ariaPressed = on));
@@ -53,7 +57,13 @@ export function mount(root, signal) {
     let [after, limit] = [undefined, FIRST_ENTRIES];
     const step = async () => {
       if (paused && after !== undefined) return;
-      const given = { ...filter, after: after || undefined, limit, order: "newest", wait: after === undefined ? "0s" : "2s" };
+      const given = {
+        ...filter,
+        after: after || undefined,
+        limit,
+        order: "newest",
+        wait: after === undefined ? "0s" : "2s",
+      };
       const { records: entries, more } = await ask("log query", given, { signal: running });
       if (paused && after !== undefined) return;
       if (entries.length) {
@@ -64,7 +74,11 @@ export function mount(root, signal) {
         limit = Math.min(FRAME_ENTRIES, Math.ceil((FRAME_CHARACTERS * entries.length) / characters));
       } else if (after === undefined) {
         after = 0;
-        say(filtered ? empty("Nothing matches yet", "Loosen the filters, or wait.") : empty("No entries yet", advice));
+        say(
+          filtered
+            ? empty("Nothing matches yet", "Loosen the filters, or wait.")
+            : empty("No entries yet", advice),
+        );
       }
     };
     const onFailure = (error) => (error.code === "unavailable" ? check() : say(failed(error)));
@@ -73,16 +87,26 @@ export function mount(root, signal) {
 
   function refresh() {
     const names = [...new Set([...(hub?.sources ?? []), params.source])].filter(Boolean).sort();
-    if (areNewSources(names)) fill(source, h("option", { value: "" }, "All sources"), names.map((value) => h("option", { value }, value)));
+    if (areNewSources(names))
+      fill(
+        source,
+        h("option", { value: "" }, "All sources"),
+        names.map((value) => h("option", { value }, value)),
+      );
     source.value = params.source ?? "";
     if (hub !== null && isNewFilter([params, hub?.started, hub?.pid])) restart();
   }
 
-  const check = poll(signal, 1500, async () => {
-    [hub] = await records("log status", {}, { signal });
-    write(status, hub ? `${count(hub.entries, "entry", "entries")} in the hub at ${hub.url}` : "No hub");
-    refresh();
-  }, (error) => say(failed(error)));
+  const check = poll(
+    signal,
+    1500,
+    async () => {
+      [hub] = await records("log status", {}, { signal });
+      write(status, hub ? `${count(hub.entries, "entry", "entries")} in the hub at ${hub.url}` : "No hub");
+      refresh();
+    },
+    (error) => say(failed(error)),
+  );
 
   return (given) => {
     params = given;

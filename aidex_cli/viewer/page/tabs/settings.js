@@ -11,27 +11,41 @@ const PROVIDERS = ["anthropic", "huggingface", "ollama", "openai", "openrouter"]
 export async function mount(root, signal) {
   let settings;
   try {
-    settings = Object.fromEntries((await records("config list", {}, { signal })).map((each) => [each.key, each]));
+    settings = Object.fromEntries(
+      (await records("config list", {}, { signal })).map((each) => [each.key, each]),
+    );
   } catch (error) {
     return void fill(root, failed(error));
   }
 
   // Saves take turns, and a test waits for them: leaving a field to press its button starts both.
   let saving = Promise.resolve();
-  function save(key, value) {
+  async function save(key, value) {
     const { scope } = settings[key];
     const work = async () => {
       const given = { key, scope: scope === "project" ? scope : undefined };
-      [settings[key]] = await (value.length ? change("config set", { ...given, value }) : change("config unset", { key }));
+      [settings[key]] = await (value.length
+        ? change("config set", { ...given, value })
+        : change("config unset", { key }));
       notify(`Saved ${key}.`, { tone: "green" });
     };
-    return (saving = saving.then(work, work));
+    saving = saving.then(work, work);
+    await saving;
   }
 
   function text(label, key, more = {}) {
     const { value = "", help } = settings[key];
-    const onchange = () => save(key, input.value.split("\n").filter((line) => line.trim()));
-    const input = h(more.rows ? "textarea" : "input", { value: [value].flat().join("\n"), onchange, spellcheck: false, ...more });
+    const onchange = () =>
+      save(
+        key,
+        input.value.split("\n").filter((line) => line.trim()),
+      );
+    const input = h(more.rows ? "textarea" : "input", {
+      value: [value].flat().join("\n"),
+      onchange,
+      spellcheck: false,
+      ...more,
+    });
     return field(label, input, help);
   }
 
@@ -55,24 +69,41 @@ export async function mount(root, signal) {
       fill(outcome);
       await saving.catch(() => {});
       const { state, seconds, message } = (await change("config check")).find((each) => each.part === part);
-      const detail = { ok: `Answered in ${seconds} s.`, off: "It is not turned on." }[state] ?? sentence(message);
+      const detail =
+        { ok: `Answered in ${seconds} s.`, off: "It is not turned on." }[state] ?? sentence(message);
       fill(outcome, badge(state, { ok: "green", failed: "red" }[state]), h("small.grow", detail));
     };
     return h(".inline", button(label, test), outcome);
   }
 
   const bar = progressBar();
-  const embed = (on) => (on ? bar.during("Embedding", (live) => change("index", { embed: true }, live)) : save("embed.enabled", ["false"]));
+  const embed = (on) =>
+    on
+      ? bar.during("Embedding", (live) => change("index", { embed: true }, live))
+      : save("embed.enabled", ["false"]);
   const provider = text("Provider or address", "llm.endpoint");
   provider.querySelector("input").setAttribute("list", "providers");
   const section = (title, ...content) => h("section.card", h("h2", title), content);
   const sections = [
-    section("Embeddings", toggle("Search this project by meaning", "embed.enabled", embed), bar, text("Embedding model", "embed.model"), tester("Test embeddings", "embed")),
+    section(
+      "Embeddings",
+      toggle("Search this project by meaning", "embed.enabled", embed),
+      bar,
+      text("Embedding model", "embed.model"),
+      tester("Test embeddings", "embed"),
+    ),
     section(
       "Language model",
       h(".fields", provider, text("Model name", "llm.model")),
-      h("datalist", { id: "providers" }, PROVIDERS.map((value) => h("option", { value }))),
-      h("small", sentence("Keys are never stored here. Put one in the environment, the keyring or `llm keys set`.")),
+      h(
+        "datalist",
+        { id: "providers" },
+        PROVIDERS.map((value) => h("option", { value })),
+      ),
+      h(
+        "small",
+        sentence("Keys are never stored here. Put one in the environment, the keyring or `llm keys set`."),
+      ),
       tester("Test connection", "llm"),
     ),
     section(

@@ -30,6 +30,8 @@ export function mount(root, signal) {
     if (!isNewPanel([params.task, params.note])) return;
     const panel = h(".scroll.padded.stack");
     fill(side, panel);
-    refreshPanel = params.task ? showTask(panel, next(), params.task, refresh) : showNote(panel, next(), params.note);
+    refreshPanel = params.task
+      ? showTask(panel, next(), params.task, refresh)
+      : showNote(panel, next(), params.note);
   };
 }

@@ -15,15 +15,25 @@ function row({ id, title, agent, model, updated, excluded }, chosen) {
     "a.row",
     { href: amended({ id }), ariaCurrent: id === chosen, "data-key": id },
     h("span.clip", title ?? id),
-    h(".inline", badge(agent, "purple"), excluded && badge("excluded", "red"), h("small.clip.grow", model), when(updated)),
+    h(
+      ".inline",
+      badge(agent, "purple"),
+      excluded && badge("excluded", "red"),
+      h("small.clip.grow", model),
+      when(updated),
+    ),
   );
 }
 
 export function mount(root, signal) {
   const [next, isNewList, isNewChoice] = [latest(signal), differs(), differs()];
   let limit = PAGE;
-  const text = searchBox("Filter transcripts", { oninput: debounced(signal, 150, () => amend({ q: text.value })) });
-  const reach = chips("Whose transcripts", { project: "Project", all: "All" }, (value) => amend({ all: value === "all" }));
+  const text = searchBox("Filter transcripts", {
+    oninput: debounced(signal, 150, () => amend({ q: text.value })),
+  });
+  const reach = chips("Whose transcripts", { project: "Project", all: "All" }, (value) =>
+    amend({ all: value === "all" }),
+  );
   const [list, pane] = [h(".scroll.conversations", { "data-list": "" }), h(".pane")];
   fill(root, h(".panes", h("aside.side", h(".toolbar", text, reach), list), pane));
 
@@ -32,16 +42,36 @@ export function mount(root, signal) {
     refresh();
   };
 
-  const refresh = poll(signal, 4000, async () => {
-    const { params } = current();
-    const { records, more } = await ask("transcript list", { query: params.q && [params.q], all: Boolean(params.all), limit }, { signal });
-    if (!isNewList([records, params, new Date().getMinutes()])) return;
-    const folders = [...Map.groupBy(records, (each) => each.folder ?? "No folder")].map(([folder, held]) =>
-      h("section", h("h3.folder.clip", { title: folder }, baseName(folder)), held.map((each) => row(each, params.id))),
-    );
-    const advice = params.q || !params.all ? "Choose All, or clear the filter, to see any others." : "Those of Claude Code, Codex, Gemini CLI, CodeBuddy and WorkBuddy appear here.";
-    fill(list, records.length ? folders : empty("No transcripts", advice), more && button("Show more", showMore, "small"));
-  }, (error) => isNewList(error.message) && fill(list, failed(error)));
+  const refresh = poll(
+    signal,
+    4000,
+    async () => {
+      const { params } = current();
+      const { records, more } = await ask(
+        "transcript list",
+        { query: params.q && [params.q], all: Boolean(params.all), limit },
+        { signal },
+      );
+      if (!isNewList([records, params, new Date().getMinutes()])) return;
+      const folders = [...Map.groupBy(records, (each) => each.folder ?? "No folder")].map(([folder, held]) =>
+        h(
+          "section",
+          h("h3.folder.clip", { title: folder }, baseName(folder)),
+          held.map((each) => row(each, params.id)),
+        ),
+      );
+      const advice =
+        params.q || !params.all
+          ? "Choose All, or clear the filter, to see any others."
+          : "Those of Claude Code, Codex, Gemini CLI, CodeBuddy and WorkBuddy appear here.";
+      fill(
+        list,
+        records.length ? folders : empty("No transcripts", advice),
+        more && button("Show more", showMore, "small"),
+      );
+    },
+    (error) => isNewList(error.message) && fill(list, failed(error)),
+  );
 
   return (params) => {
     if (document.activeElement !== text) text.value = params.q ?? "";
@@ -50,6 +80,13 @@ export function mount(root, signal) {
     if (!isNewChoice(params.id)) return;
     const running = next();
     if (params.id) showConversation(pane, running, params.id, refresh);
-    else fill(pane, empty("Choose a conversation", "You can read it, see what was learnt from it, and copy the command that resumes it."));
+    else
+      fill(
+        pane,
+        empty(
+          "Choose a conversation",
+          "You can read it, see what was learnt from it, and copy the command that resumes it.",
+        ),
+      );
   };
 }

@@ -7,7 +7,7 @@ import { copy } from "../../notices.js";
 import { button, failed, heading } from "../../parts.js";
 import { current, link } from "../../route.js";
 import { differs } from "../../timing.js";
-import { loader } from "./part.js";
+import { loader } from "./loader.js";
 import { sourceView } from "./source.js";
 
 const KINDS = { function: "purple", method: "purple", field: "blue", constant: "orange", variable: "blue" };
@@ -32,7 +32,11 @@ function signature({ path, line, kind, name, symbol, signature = "" }) {
 
 export function fileView(signal) {
   const source = sourceView(signal);
-  const [bar, problem, signatures] = [h(".toolbar"), h(".scroll", { hidden: true }), h(".scroll.outline", { "data-list": "" })];
+  const [bar, problem, signatures] = [
+    h(".toolbar"),
+    h(".scroll", { hidden: true }),
+    h(".scroll.outline", { "data-list": "" }),
+  ];
   const outline = h("aside.side.signatures", h(".toolbar", heading("Signatures")), signatures);
   const element = h(".panes.file", h(".pane", bar, problem, source.element), outline);
   const [isNewText, isNewOutline, isNewPlace] = [differs(), differs(), differs()];
@@ -48,28 +52,43 @@ export function fileView(signal) {
     if (path === shown) source.point(Number(line), name, isNewPlace([path, line]));
   }
 
-  const update = loader(signal, async (options, path) => {
-    if (!path) return isNewPlace(null);
-    const given = { no_refresh: true };
-    const [pieces, symbols] = await Promise.all([
-      records("show", { ...given, target: [`./${path}`] }, options),
-      records("sig", { ...given, path: [`./${path}`], limit: MOST_SIGNATURES }, options),
-    ]);
-    if (isNewOutline([path, symbols])) fill(signatures, symbols.length ? symbols.map(signature) : h("p.muted.padded", "This file defines nothing."));
-    const text = pieces.filter((each) => each.end_line && !each.id).map((each) => each.source ?? "").join("\n");
-    [problem.hidden, source.element.hidden, shown] = [true, false, path];
-    if (isNewText([path, text])) {
-      title(path, h("small", count(source.setText(text), "line")), button("Copy path", () => copy(path), "small"));
-    }
-    point();
-    if (!source.isColoured()) source.setColours((await post("colour", { path, text }, options)).lines);
-  }, (error) => {
-    [problem.hidden, source.element.hidden] = [false, true];
-    [isNewText, isNewOutline].forEach((forget) => forget(null));
-    title(current().params.path ?? "");
-    fill(problem, failed(error));
-    fill(signatures);
-  });
+  const update = loader(
+    signal,
+    async (options, path) => {
+      if (!path) return isNewPlace(null);
+      const given = { no_refresh: true };
+      const [pieces, symbols] = await Promise.all([
+        records("show", { ...given, target: [`./${path}`] }, options),
+        records("sig", { ...given, path: [`./${path}`], limit: MOST_SIGNATURES }, options),
+      ]);
+      if (isNewOutline([path, symbols]))
+        fill(
+          signatures,
+          symbols.length ? symbols.map(signature) : h("p.muted.padded", "This file defines nothing."),
+        );
+      const text = pieces
+        .filter((each) => each.end_line && !each.id)
+        .map((each) => each.source ?? "")
+        .join("\n");
+      [problem.hidden, source.element.hidden, shown] = [true, false, path];
+      if (isNewText([path, text])) {
+        title(
+          path,
+          h("small", count(source.setText(text), "line")),
+          button("Copy path", () => copy(path), "small"),
+        );
+      }
+      point();
+      if (!source.isColoured()) source.setColours((await post("colour", { path, text }, options)).lines);
+    },
+    (error) => {
+      [problem.hidden, source.element.hidden] = [false, true];
+      [isNewText, isNewOutline].forEach((forget) => forget(null));
+      title(current().params.path ?? "");
+      fill(problem, failed(error));
+      fill(signatures);
+    },
+  );
 
   return {
     element,

@@ -12,7 +12,9 @@ const UNLINKED = ["keyword", "comment", "string", "number"];
 
 function run(style, text, name) {
   const linked = UNLINKED.includes(style) || text.length > MOST_LINKED ? [text] : text.split(NAME);
-  const pieces = linked.map((piece, at) => (at % 2 ? h(`span.name.${piece === name ? "same" : ""}`, piece) : piece));
+  const pieces = linked.map((piece, at) =>
+    at % 2 ? h(`span.name.${piece === name ? "same" : ""}`, piece) : piece,
+  );
   return style ? h(`span.is-${style}`, pieces) : pieces;
 }
 
@@ -31,12 +33,15 @@ export function sourceView(signal) {
     fill(block.lastChild, painted);
   }
 
-  const watching = new IntersectionObserver((seen) => {
-    for (const { target } of seen.filter((each) => each.isIntersecting)) {
-      watching.unobserve(target);
-      paint(target);
-    }
-  }, { root: element, rootMargin: "400px" });
+  const watching = new IntersectionObserver(
+    (seen) => {
+      for (const { target } of seen.filter((each) => each.isIntersecting)) {
+        watching.unobserve(target);
+        paint(target);
+      }
+    },
+    { root: element, rootMargin: "400px" },
+  );
   signal.addEventListener("abort", () => watching.disconnect());
 
   function repaint() {
@@ -47,7 +52,8 @@ export function sourceView(signal) {
   element.onclick = ({ target, clientY }) => {
     const line = Math.floor((clientY - sheet.getBoundingClientRect().top) / LINE) + 1;
     if (target.matches(".numbers")) amend({ line });
-    else if (target.matches(".name") && getSelection().isCollapsed) go(amended({ line, name: target.textContent }));
+    else if (target.matches(".name") && getSelection().isCollapsed)
+      go(amended({ line, name: target.textContent }));
   };
 
   return {
@@ -59,7 +65,11 @@ export function sourceView(signal) {
       const made = [];
       for (let first = 0; first < lines.length; first += BLOCK) {
         const part = lines.slice(first, first + BLOCK);
-        const numbers = h("pre.numbers", { ariaHidden: true }, part.map((_, at) => first + at + 1).join("\n"));
+        const numbers = h(
+          "pre.numbers",
+          { ariaHidden: true },
+          part.map((_, at) => first + at + 1).join("\n"),
+        );
         const block = h(".block", { "data-first": first }, numbers, h("pre", part.join("\n")));
         block.style.height = `${part.length * LINE}px`;
         made.push(block);

@@ -6,7 +6,7 @@ import { baseName, count } from "../../format.js";
 import { button, chips, failed } from "../../parts.js";
 import { current, link } from "../../route.js";
 import { differs } from "../../timing.js";
-import { loader } from "./part.js";
+import { loader } from "./loader.js";
 
 const GIT = { modified: ["M", "yellow"], untracked: ["U", "green"], committed: ["↑", "blue"] };
 const PAGE = 1000;
@@ -40,7 +40,8 @@ export function tree(signal) {
     const onkeydown = (event) => {
       if (event.key === "ArrowRight" && folder) toggle(path, true);
       else if (event.key === "ArrowLeft" && open.has(path)) toggle(path, false);
-      else if (event.key === "ArrowLeft") list.querySelector(`[data-key="${CSS.escape(foldersOf(path).at(-1))}"]`)?.focus();
+      else if (event.key === "ArrowLeft")
+        list.querySelector(`[data-key="${CSS.escape(foldersOf(path).at(-1))}"]`)?.focus();
       else return;
       event.preventDefault();
     };
@@ -48,7 +49,11 @@ export function tree(signal) {
       event.preventDefault();
       toggle(path);
     };
-    const title = [folder ? count(files, "file") : lines && count(lines, "line"), git, change && `${change} in the last day`];
+    const title = [
+      folder ? count(files, "file") : lines && count(lines, "line"),
+      git,
+      change && `${change} in the last day`,
+    ];
     const made = h(
       "a.row",
       {
@@ -86,24 +91,49 @@ export function tree(signal) {
 
   // Git is slow in a large repository, so a folder's names are shown first.
   async function load(options, folder, git) {
-    const given = { folder: folder || undefined, depth: 1, all: localStorage.files === "all", limit: open.get(folder), no_refresh: true };
+    const given = {
+      folder: folder || undefined,
+      depth: 1,
+      all: localStorage.files === "all",
+      limit: open.get(folder),
+      no_refresh: true,
+    };
     try {
-      read.set(folder, { git, ...(await ask("tree", git ? { ...given, git, since: "1d" } : given, options)) });
+      read.set(folder, {
+        git,
+        ...(await ask("tree", git ? { ...given, git, since: "1d" } : given, options)),
+      });
     } catch (error) {
       if (!folder || !["bad_input", "not_found"].includes(error.code)) throw error;
       open.delete(folder);
     }
   }
 
-  const update = loader(signal, async (options) => {
-    const visible = () => [...open.keys()].filter((folder) => foldersOf(folder).every((each) => open.has(each)));
-    await Promise.all(visible().filter((folder) => !read.has(folder)).map((folder) => load(options, folder, false)));
-    draw();
-    for (const folder of visible()) {
-      if (!read.get(folder)?.git) await load(options, folder, true);
+  const visible = () =>
+    [...open.keys()].filter((folder) => foldersOf(folder).every((each) => open.has(each)));
+  const onFailure = (error) => isNewDrawing(error.message) && fill(list, failed(error));
+
+  const update = loader(
+    signal,
+    async (options) => {
+      const unread = visible().filter((folder) => !read.has(folder));
+      await Promise.all(unread.map((folder) => load(options, folder, false)));
       draw();
-    }
-  }, (error) => isNewDrawing(error.message) && fill(list, failed(error)));
+      annotate(null, true);
+    },
+    onFailure,
+  );
+
+  const annotate = loader(
+    signal,
+    async (options) => {
+      for (const folder of visible()) {
+        if (!read.get(folder)?.git) await load(options, folder, true);
+        draw();
+      }
+    },
+    onFailure,
+  );
 
   function reload(stale) {
     kinds.show(localStorage.files ?? "code");

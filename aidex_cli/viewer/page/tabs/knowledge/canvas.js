@@ -5,7 +5,20 @@ import { badge, button } from "../../parts.js";
 import { bounds, seat, step } from "./layout.js";
 import { paint, radiusOf } from "./painting.js";
 
-const TONES = { decision: "orange", constraint: "red", service: "blue", module: "cyan", concept: "purple", note: "yellow", package: "orange", file: "cyan", type: "purple", class: "purple", function: "green", method: "green" };
+const TONES = {
+  decision: "orange",
+  constraint: "red",
+  service: "blue",
+  module: "cyan",
+  concept: "purple",
+  note: "yellow",
+  package: "orange",
+  file: "cyan",
+  type: "purple",
+  class: "purple",
+  function: "green",
+  method: "green",
+};
 const COLOURS = ["page", "text", "muted", "accent", "grey", ...Object.values(TONES)];
 const [COOLING, COLD] = [0.975, 0.01];
 // A frame's share of layout. A small graph takes many steps in that time, and so is seen already settled.
@@ -27,8 +40,14 @@ export function graphCanvas(signal, { onChoose, onFocus }) {
   const canvas = h("canvas", { tabIndex: 0, ariaLabel: "Knowledge graph" });
   const pen = canvas.getContext("2d", { alpha: false });
   const legend = h(".inline.legend");
-  const control = (label, ariaLabel, key, action) => button(label, action, "", { ariaLabel, title: `${ariaLabel} (${key})`, "data-shortcut": key });
-  const controls = h(".chips.zoom", control("+", "Zoom in", "+", () => zoom(1.4)), control("−", "Zoom out", "-", () => zoom(1 / 1.4)), control("Fit", "Fit", "0", () => fit(true)));
+  const control = (label, ariaLabel, key, action) =>
+    button(label, action, "", { ariaLabel, title: `${ariaLabel} (${key})`, "data-shortcut": key });
+  const controls = h(
+    ".chips.zoom",
+    control("+", "Zoom in", "+", () => zoom(1.4)),
+    control("−", "Zoom out", "-", () => zoom(1 / 1.4)),
+    control("Fit", "Fit", "0", () => fit(true)),
+  );
   const element = h(".pane.graph", canvas, legend, controls);
   const view = { x: 0, y: 0, zoom: 1 };
   let [nodes, edges, heat, fitting, waiting] = [[], [], 0, true, false];
@@ -37,7 +56,11 @@ export function graphCanvas(signal, { onChoose, onFocus }) {
   function frame() {
     waiting = false;
     if (signal.aborted || !width) return;
-    for (const until = performance.now() + STEP_MILLISECONDS; heat > COLD && performance.now() < until; heat *= COOLING) {
+    for (
+      const until = performance.now() + STEP_MILLISECONDS;
+      heat > COLD && performance.now() < until;
+      heat *= COOLING
+    ) {
       step(nodes, edges, heat);
     }
     if (fitting && nodes.length) {
@@ -64,7 +87,10 @@ export function graphCanvas(signal, { onChoose, onFocus }) {
     redraw();
   }
 
-  const inGraph = (x, y) => ({ x: view.x + (x - width / 2) / view.zoom, y: view.y + (y - height / 2) / view.zoom });
+  const inGraph = (x, y) => ({
+    x: view.x + (x - width / 2) / view.zoom,
+    y: view.y + (y - height / 2) / view.zoom,
+  });
 
   function pan(x, y) {
     view.x += x / view.zoom;
@@ -121,7 +147,11 @@ export function graphCanvas(signal, { onChoose, onFocus }) {
   };
   const onWheel = (event) => {
     event.preventDefault();
-    zoom(Math.exp(-event.deltaY * (event.deltaMode || event.ctrlKey ? 0.02 : 0.0015)), event.offsetX, event.offsetY);
+    zoom(
+      Math.exp(-event.deltaY * (event.deltaMode || event.ctrlKey ? 0.02 : 0.0015)),
+      event.offsetX,
+      event.offsetY,
+    );
   };
   canvas.addEventListener("wheel", onWheel, { passive: false });
 
@@ -149,18 +179,47 @@ export function graphCanvas(signal, { onChoose, onFocus }) {
     /** Entities that are drawn already keep their places, unless this is a `fresh` view. */
     setGraph(entities, relations, fresh) {
       const before = new Map(fresh ? [] : nodes.map((node) => [node.id, node]));
-      const isSame = entities.length === before.size && relations.length === edges.length && entities.every(({ id }) => before.has(id));
+      const isSame =
+        entities.length === before.size &&
+        relations.length === edges.length &&
+        entities.every(({ id }) => before.has(id));
       nodes = entities.map(({ id, name, kind, aliases = [], degree = 0, facts = 0 }, at) => {
         const { x, y, held = false } = before.get(id) ?? seat(at);
         const names = [name, ...aliases].join("\n").toLowerCase();
         const size = Math.min(15, 3.5 + 1.3 * Math.sqrt(degree + facts));
-        return { id, name, kind, names, tone: toneOf(kind), size, x, y, dx: 0, dy: 0, held, links: [], left: 0, top: 0, outside: 0 };
+        return {
+          id,
+          name,
+          kind,
+          names,
+          tone: toneOf(kind),
+          size,
+          x,
+          y,
+          dx: 0,
+          dy: 0,
+          held,
+          links: [],
+          left: 0,
+          top: 0,
+          outside: 0,
+        };
       });
       const byId = new Map(nodes.map((node) => [node.id, node]));
-      edges = relations.map((each) => ({ from: byId.get(each.from_id), to: byId.get(each.to_id), label: each.label, candidate: each.state === "candidate" }));
+      edges = relations.map((each) => ({
+        from: byId.get(each.from_id),
+        to: byId.get(each.to_id),
+        label: each.label,
+        candidate: each.state === "candidate",
+      }));
       for (const edge of edges) for (const end of [edge.from, edge.to]) end.links.push(edge);
-      const kinds = [...Map.groupBy(nodes, (node) => node.kind)].sort((one, other) => other[1].length - one[1].length);
-      fill(legend, kinds.slice(0, 8).map(([kind]) => badge(kind, toneOf(kind))));
+      const kinds = [...Map.groupBy(nodes, (node) => node.kind)].sort(
+        (one, other) => other[1].length - one[1].length,
+      );
+      fill(
+        legend,
+        kinds.slice(0, 8).map(([kind]) => badge(kind, toneOf(kind))),
+      );
       if (!isSame) heat = Math.max(heat, nodes.length > 1.5 * before.size ? 1 : 0.2);
       if (!nodes.length) heat = 0;
       fitting ||= fresh;

@@ -16,7 +16,9 @@ export function conflict({ entity, namespace, ids, texts, reason }, onChange) {
   return h(
     ".card.conflict",
     h(".inline", h("b.grow", entityLink(entity, namespace)), badge(reason, "red")),
-    texts.map((text, at) => h(".rival", h("p.grow", text), ids && button("Reject", reject(ids[at]), "small.danger"))),
+    texts.map((text, at) =>
+      h(".rival", h("p.grow", text), ids && button("Reject", reject(ids[at]), "small.danger")),
+    ),
   );
 }
 
@@ -31,25 +33,48 @@ function issue({ id, entity, text, problem, severity, fix }) {
 
 export function showHealth(panel, signal, { namespace }, onChange) {
   const isNew = differs();
-  return poll(signal, 10_000, async () => {
-    const [report, conflicts, history] = await Promise.all([
-      ask("curate health", { namespace, limit: MOST }, { signal }),
-      records("curate conflicts", { namespace, limit: MOST }, { signal }),
-      records("curate history", { namespace, limit: 8 }, { signal }),
-    ]);
-    if (!isNew([report, conflicts, history])) return;
-    const [{ score, entities, facts, relations }, ...all] = report.records;
-    const issues = all.filter((each) => each.problem !== "conflicting");
-    const tone = score >= 80 ? "green" : score >= 50 ? "yellow" : "red";
-    fill(
-      panel,
-      heading("Health"),
-      entities || facts
-        ? h(".card.health", h("p.score", { "data-tone": tone }, h("b", score), " / 100"), figures({ entities, facts, relations }))
-        : h("p.muted", "There are no facts to judge yet. Ingested code and notes are not scored."),
-      conflicts.length > 0 && [heading("Conflicts", conflicts.length), conflicts.map((each) => conflict(each, onChange))],
-      issues.length > 0 && [heading("To look at", issues.length + (report.more ?? 0)), h(".rows", { "data-list": "" }, issues.map(issue))],
-      history.length > 0 && [heading("Changes"), h(".timeline", history.map(({ time, summary, undone }) => h("", when(time), h("p.brief", undone ? h("s.muted", summary) : summary))))],
-    );
-  }, (error) => isNew(error.message) && fill(panel, failed(error)));
+  return poll(
+    signal,
+    10_000,
+    async () => {
+      const [report, conflicts, history] = await Promise.all([
+        ask("curate health", { namespace, limit: MOST }, { signal }),
+        records("curate conflicts", { namespace, limit: MOST }, { signal }),
+        records("curate history", { namespace, limit: 8 }, { signal }),
+      ]);
+      if (!isNew([report, conflicts, history])) return;
+      const [{ score, entities, facts, relations }, ...all] = report.records;
+      const issues = all.filter((each) => each.problem !== "conflicting");
+      const tone = score >= 80 ? "green" : score >= 50 ? "yellow" : "red";
+      fill(
+        panel,
+        heading("Health"),
+        entities || facts
+          ? h(
+              ".card.health",
+              h("p.score", { "data-tone": tone }, h("b", score), " / 100"),
+              figures({ entities, facts, relations }),
+            )
+          : h("p.muted", "There are no facts to judge yet. Ingested code and notes are not scored."),
+        conflicts.length > 0 && [
+          heading("Conflicts", conflicts.length),
+          conflicts.map((each) => conflict(each, onChange)),
+        ],
+        issues.length > 0 && [
+          heading("To look at", issues.length + (report.more ?? 0)),
+          h(".rows", { "data-list": "" }, issues.map(issue)),
+        ],
+        history.length > 0 && [
+          heading("Changes"),
+          h(
+            ".timeline",
+            history.map(({ time, summary, undone }) =>
+              h("", when(time), h("p.brief", undone ? h("s.muted", summary) : summary)),
+            ),
+          ),
+        ],
+      );
+    },
+    (error) => isNew(error.message) && fill(panel, failed(error)),
+  );
 }

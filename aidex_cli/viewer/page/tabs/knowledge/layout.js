@@ -21,7 +21,10 @@ function divide(nodes, left, top, size, cells) {
     const half = size / 2;
     const quarters = [[], [], [], []];
     for (const node of nodes) quarters[(node.x >= left + half) + 2 * (node.y >= top + half)].push(node);
-    quarters.forEach((inside, at) => inside.length && divide(inside, left + half * (at & 1), top + half * (at >> 1), half, cells));
+    quarters.forEach(
+      (inside, at) =>
+        inside.length && divide(inside, left + half * (at & 1), top + half * (at >> 1), half, cells),
+    );
     cell.reach = (size * FAR) ** 2;
   }
   cell.end = cells.length;
@@ -51,7 +54,7 @@ export function step(nodes, edges, heat) {
   const cells = divide(nodes, left, top, Math.max(right - left, bottom - top) + 1, []);
   for (const node of nodes) {
     let [pushX, pushY] = [0, 0];
-    for (let at = 0; at < cells.length; ) {
+    for (let at = 0; at < cells.length;) {
       const cell = cells[at];
       const x = node.x - cell.x;
       const y = node.y - cell.y;

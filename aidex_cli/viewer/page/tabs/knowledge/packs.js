@@ -29,7 +29,10 @@ function previewer(element, load) {
 /** `text`, with the words that `other` lacks in `tag`. */
 function contrasted(text, other, tag) {
   const kept = new Set(other.split(/\s+/));
-  return h("p.plain", text.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : h(tag, word))));
+  return h(
+    "p.plain",
+    text.split(/(\s+)/).map((word) => (kept.has(word) || !word.trim() ? word : h(tag, word))),
+  );
 }
 
 function download(name, content) {
@@ -43,21 +46,47 @@ export function exportPack(namespace) {
   const given = () => ({ namespace, level: level.value, redact: terms.value });
   const show = previewer(preview, async (options) => {
     const page = await ask("graph export", { ...given(), preview: true, limit: MOST }, options);
-    const { pack: [pack], rule = [], redacted = [], lost = [] } = Object.groupBy(page.records, (each) => each.type);
+    const {
+      pack: [pack],
+      rule = [],
+      redacted = [],
+      lost = [],
+    } = Object.groupBy(page.records, (each) => each.type);
     const { entities, facts, relations, redactions } = pack;
     return [
       remarks(page.warnings),
       figures({ entities, facts, relations, redactions }),
-      rule.length > 0 && h(".inline", rule.map((each) => badge(`${each.description}: ${each.count}`, "yellow"))),
+      rule.length > 0 &&
+        h(
+          ".inline",
+          rule.map((each) => badge(`${each.description}: ${each.count}`, "yellow")),
+        ),
       redacted.length
-        ? h(".redactions", heading("Before"), heading("After"), redacted.map(({ before, after }) => [contrasted(before, after, "del"), contrasted(after, before, "ins")]))
+        ? h(
+            ".redactions",
+            heading("Before"),
+            heading("After"),
+            redacted.map(({ before, after }) => [
+              contrasted(before, after, "del"),
+              contrasted(after, before, "ins"),
+            ]),
+          )
         : h("p.muted", "Nothing needs redacting."),
-      lost.length > 0 && [heading("Left out", lost.length), lost.map((each) => h("", h("span.clip", each.text), h("small", each.reason)))],
+      lost.length > 0 && [
+        heading("Left out", lost.length),
+        lost.map((each) => h("", h("span.clip", each.text), h("small", each.reason))),
+      ],
       page.more && h("small", sentence("`aidex graph export --preview` lists the rest.")),
     ];
   });
-  const level = select({ standard: "Standard", strict: "Strict: also tickets and hosts" }, { onchange: show });
-  const terms = h("input", { placeholder: "Acme, Project Falcon", oninput: debounced(new AbortController().signal, 250, show) });
+  const level = select(
+    { standard: "Standard", strict: "Strict: also tickets and hosts" },
+    { onchange: show },
+  );
+  const terms = h("input", {
+    placeholder: "Acme, Project Falcon",
+    oninput: debounced(new AbortController().signal, 250, show),
+  });
   const fields = [h(".fields", field("Redaction", level), field("Also take out", terms)), preview];
   form(`Export ${namespace}`, fields, "Download", async () => {
     const [{ name, content }] = await change("graph export", { ...given(), output: "-" });
@@ -75,40 +104,68 @@ export function importPack(_, onChange) {
     if (chosen.size > MOST_BYTES) throw refuse("That is over 32 MiB. Use `aidex graph import`.");
     const file = await chosen.text();
     // The command takes anything that does not look like a pack for a path.
-    if (!/^\s*\{/.test(file) || !file.includes('"format"')) throw refuse(`${chosen.name} is not a pack. Choose an .axon-graph.json file.`);
+    if (!/^\s*\{/.test(file) || !file.includes('"format"'))
+      throw refuse(`${chosen.name} is not a pack. Choose an .axon-graph.json file.`);
     return { file, namespace: into.value || undefined };
   }
 
   const show = previewer(preview, async (options) => {
     if (!picker.files.length) return null;
-    const { records: [pack, ...rest], warnings } = await ask("graph import", { ...(await given()), preview: true, limit: MOST }, options);
+    const {
+      records: [pack, ...rest],
+      warnings,
+    } = await ask("graph import", { ...(await given()), preview: true, limit: MOST }, options);
     into.placeholder = pack.namespace;
     return [
       remarks([...warnings, ...(pack.already_imported ? ["This pack is imported already."] : [])]),
-      figures({ "new entities": pack.new_entities, "new facts": pack.new_facts, "new relations": pack.new_relations, redactions: pack.redactions }),
+      figures({
+        "new entities": pack.new_entities,
+        "new facts": pack.new_facts,
+        "new relations": pack.new_relations,
+        redactions: pack.redactions,
+      }),
       rest.filter((each) => each.type === "conflict").map((each) => conflict(each)),
-      h("dl", rest.filter((each) => each.type === "fact").map((each) => [h("dt.clip", each.entity), h("dd", each.text)])),
+      h(
+        "dl",
+        rest
+          .filter((each) => each.type === "fact")
+          .map((each) => [h("dt.clip", each.entity), h("dd", each.text)]),
+      ),
     ];
   });
 
   async function listPacks() {
-    const remove = ({ digest, namespace }) => async () => {
-      await change("graph packs", { remove: digest, namespace: [namespace] });
-      onChange();
-      await listPacks();
-    };
+    const remove =
+      ({ digest, namespace }) =>
+      async () => {
+        await change("graph packs", { remove: digest, namespace: [namespace] });
+        onChange();
+        await listPacks();
+      };
     const packs = await records("graph packs");
-    const rows = packs.map((pack) => h(".row", h("span.clip.grow", pack.title ?? pack.digest), h("small", `${count(pack.facts, "fact")} in ${pack.namespace}`), button("Remove", remove(pack), "small.danger")));
+    const rows = packs.map((pack) =>
+      h(
+        ".row",
+        h("span.clip.grow", pack.title ?? pack.digest),
+        h("small", `${count(pack.facts, "fact")} in ${pack.namespace}`),
+        button("Remove", remove(pack), "small.danger"),
+      ),
+    );
     fill(imported, packs.length > 0 && heading("Imported", packs.length), rows);
   }
 
   const picker = h("input", { type: "file", accept: ".json", required: true, onchange: show });
   const into = h("input", { placeholder: "The pack's title", onchange: show });
-  form("Import a pack", [h(".fields", field("Pack", picker), field("Into namespace", into)), preview, imported], "Import", async () => {
-    const [pack] = await change("graph import", await given());
-    notify(`Imported ${count(pack.facts, "fact")} into ${pack.namespace}.`, { tone: "green" });
-    go(amended({ namespace: pack.namespace, entity: "", around: "" }));
-    onChange();
-  }).classList.add("wide");
+  form(
+    "Import a pack",
+    [h(".fields", field("Pack", picker), field("Into namespace", into)), preview, imported],
+    "Import",
+    async () => {
+      const [pack] = await change("graph import", await given());
+      notify(`Imported ${count(pack.facts, "fact")} into ${pack.namespace}.`, { tone: "green" });
+      go(amended({ namespace: pack.namespace, entity: "", around: "" }));
+      onChange();
+    },
+  ).classList.add("wide");
   return listPacks();
 }

@@ -14,7 +14,11 @@ export function paint(pen, { nodes, edges, view, width, height, colours, lit, ce
   for (const node of nodes) {
     node.left = width / 2 + (node.x - view.x) * view.zoom;
     node.top = height / 2 + (node.y - view.y) * view.zoom;
-    node.outside = (node.left < -20) | ((node.left > width + 20) << 1) | ((node.top < -20) << 2) | ((node.top > height + 20) << 3);
+    node.outside =
+      (node.left < -20) |
+      ((node.left > width + 20) << 1) |
+      ((node.top < -20) << 2) |
+      ((node.top > height + 20) << 3);
   }
   pen.globalAlpha = 1;
   pen.fillStyle = colours.page;
@@ -22,8 +26,15 @@ export function paint(pen, { nodes, edges, view, width, height, colours, lit, ce
 
   // Hairlines are many times faster to draw than any wider stroke.
   const crowding = edges.length > 500 ? 0.5 : 1;
-  lines(pen, edges, colours.muted, (lit ? 0.14 : 0.5) * crowding, edges.length > 500 ? 1 / devicePixelRatio : 1);
-  if (centre) lines(pen, centre.links, colours.accent, 0.9, centre.links.length > 100 ? 1 / devicePixelRatio : 1.5);
+  lines(
+    pen,
+    edges,
+    colours.muted,
+    (lit ? 0.14 : 0.5) * crowding,
+    edges.length > 500 ? 1 / devicePixelRatio : 1,
+  );
+  if (centre)
+    lines(pen, centre.links, colours.accent, 0.9, centre.links.length > 100 ? 1 / devicePixelRatio : 1.5);
   if (edges.length <= 500) arrows(pen, edges, colours.muted, lit ? 0.14 : 0.8, view.zoom);
   if (centre) arrows(pen, centre.links, colours.accent, 1, view.zoom);
 
@@ -97,7 +108,11 @@ function labeller(pen, colours, most) {
   const taken = [];
   Object.assign(pen, { font: `12px ${colours.font}`, textAlign: "center", textBaseline: "middle" });
   return (text, x, y, colour) => {
-    if (taken.length >= most || taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half)) return false;
+    if (
+      taken.length >= most ||
+      taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half)
+    )
+      return false;
     const half = pen.measureText(text).width / 2 + 3;
     if (taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < box.half + half)) return false;
     taken.push({ x, y, half });

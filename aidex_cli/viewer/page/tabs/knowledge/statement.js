@@ -15,7 +15,8 @@ export async function curate(action, given, namespace, onChange) {
   const [done] = await change(`curate ${action}`, given);
   const undo = async () => {
     const newest = (await records("curate history", { namespace, limit: 100 })).find((each) => !each.undone);
-    if (newest?.change !== done.change) return notify("Other changes came after that one. Undo in the Knowledge tab goes back through them.");
+    if (newest?.change !== done.change)
+      return notify("Other changes came after that one. Undo in the Knowledge tab goes back through them.");
     await change("curate undo", { namespace });
     await onChange();
   };
@@ -23,7 +24,8 @@ export async function curate(action, given, namespace, onChange) {
   await onChange();
 }
 
-export const entityLink = (name, namespace) => h("a", { href: link("knowledge", { namespace, entity: name }) }, name);
+export const entityLink = (name, namespace) =>
+  h("a", { href: link("knowledge", { namespace, entity: name }) }, name);
 
 /** Who said it and when. An id says nothing to a reader, so only the kind of source is shown. */
 function origin({ source = "", age_days: days }) {
@@ -38,18 +40,34 @@ export function statement(record, onChange, { named = false } = {}) {
   const run = (action, given) => curate(action, { target: [id], ...given }, namespace, onChange);
   const verdict = (label, verdict) => button(label, () => run("review", { verdict }), "small");
   const edit = () => {
-    const text = isFact ? h("textarea", { name: "text", rows: 4, value: record.text }) : h("input", { name: "text", value: record.label });
-    form(isFact ? "Edit the fact" : "Edit the relation", field(isFact ? "Fact" : "Label", text), "Save", (given) => run("edit", given));
+    const text = isFact
+      ? h("textarea", { name: "text", rows: 4, value: record.text })
+      : h("input", { name: "text", value: record.label });
+    form(
+      isFact ? "Edit the fact" : "Edit the relation",
+      field(isFact ? "Fact" : "Label", text),
+      "Save",
+      (given) => run("edit", given),
+    );
   };
   const said = isFact
     ? [named && [entityLink(record.entity, namespace), ": "], record.text]
-    : [entityLink(record.from, namespace), h("span.muted", ` ${record.label} `), entityLink(record.to, record.to_namespace ?? namespace)];
+    : [
+        entityLink(record.from, namespace),
+        h("span.muted", ` ${record.label} `),
+        entityLink(record.to, record.to_namespace ?? namespace),
+      ];
   return h(
     `.card.statement.${excluded || state === "rejected" ? "hidden" : ""}`,
     { "data-id": id },
     h("p.plain", said),
     record.quotation && h("small.brief", `“${record.quotation}”`),
-    path && h("a.mono.clip", { href: link("code", { path, line: record.line }) }, symbol ? `${path}: ${symbol}` : path),
+    path &&
+      h(
+        "a.mono.clip",
+        { href: link("code", { path, line: record.line }) },
+        symbol ? `${path}: ${symbol}` : path,
+      ),
     h(
       ".inline",
       badge(state, TONES[state]),

@@ -14,7 +14,11 @@ function svg(tag, attributes, ...children) {
 }
 
 const figure = (value, decimals) =>
-  typeof value !== "number" ? (value ?? "") : decimals === undefined ? `${+value.toPrecision(Number.isInteger(value) ? 16 : 6)}` : value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
+  typeof value !== "number"
+    ? (value ?? "")
+    : decimals === undefined
+      ? `${+value.toPrecision(Number.isInteger(value) ? 16 : 6)}`
+      : value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
 
 const reading = ({ value, decimals, unit }) => `${figure(value, decimals)} ${unit ?? ""}`.trim();
 
@@ -35,7 +39,10 @@ const TYPES = {
     if (typeof first.value !== "number") return [[h(".lamp", h("i"), output)]];
     const arc = svg("path", { d: ARC, pathLength: 1 });
     const dial = svg("svg", { viewBox: "0 6 114 78" }, svg("path", { d: ARC }), arc);
-    return [[h(".dial", dial, output)], (record) => arc.setAttribute("stroke-dasharray", `${share(record.value, record)} 2`)];
+    return [
+      [h(".dial", dial, output)],
+      (record) => arc.setAttribute("stroke-dasharray", `${share(record.value, record)} 2`),
+    ];
   },
 
   plot() {
@@ -43,13 +50,21 @@ const TYPES = {
     const show = (record) => {
       const { samples = [], low, mean, high, decimals } = record;
       const start = SAMPLES - samples.length;
-      const points = samples.map((each, at) => `${start + at},${(99 - 98 * share(each, record)).toFixed(1)}`).join(" ");
+      const points = samples
+        .map((each, at) => `${start + at},${(99 - 98 * share(each, record)).toFixed(1)}`)
+        .join(" ");
       line.setAttribute("points", points);
       area.setAttribute("points", `${start},100 ${points} ${SAMPLES - 1},100`);
       const [least, middle, most] = [low, mean, high].map((each) => figure(each, decimals));
       write(statistics, samples.length ? `min ${least}   mean ${middle}   max ${most}` : "no samples");
     };
-    return [[svg("svg", { viewBox: `0 0 ${SAMPLES - 1} 100`, preserveAspectRatio: "none" }, area, line), statistics], show];
+    return [
+      [
+        svg("svg", { viewBox: `0 0 ${SAMPLES - 1} 100`, preserveAspectRatio: "none" }, area, line),
+        statistics,
+      ],
+      show,
+    ];
   },
 
   slider: (parts) => numeric("range", "input", parts),
@@ -57,7 +72,10 @@ const TYPES = {
   number: (parts) => numeric("number", "change", parts),
 
   toggle({ output, send }) {
-    const toggle = h("button", { role: "switch", onclick: () => send(toggle.ariaChecked === "true" ? 0 : 1) });
+    const toggle = h("button", {
+      role: "switch",
+      onclick: () => send(toggle.ariaChecked === "true" ? 0 : 1),
+    });
     output.hidden = true;
     const show = ({ value, unit, label }) => {
       const [on, off = "OFF"] = unit.split("|");
@@ -75,7 +93,11 @@ const TYPES = {
 
 function numeric(type, event, { send }) {
   let editing = false;
-  const input = h("input", { type, oninput: () => (editing = type === "number"), onblur: () => (editing = false) });
+  const input = h("input", {
+    type,
+    oninput: () => (editing = type === "number"),
+    onblur: () => (editing = false),
+  });
   input.addEventListener(event, () => {
     editing = false;
     if (input.value === "") return;
@@ -100,7 +122,7 @@ export function widget(first) {
     if (sending) return;
     sending = true;
     try {
-      for (let sent; sent !== wanted; ) await change("control set", { id: first.id, value: (sent = wanted) });
+      for (let sent; sent !== wanted;) await change("control set", { id: first.id, value: (sent = wanted) });
     } finally {
       [sending, settled] = [false, performance.now()];
     }

@@ -17,7 +17,8 @@ const STYLES = {
   muted: { color: "var(--muted)" },
 };
 
-const styleOf = (word) => (Object.hasOwn(STYLES, word) ? STYLES[word] : colour(word) && { color: colour(word) });
+const styleOf = (word) =>
+  Object.hasOwn(STYLES, word) ? STYLES[word] : colour(word) && { color: colour(word) };
 
 /** A leading `{green,bold}` styles a message. Any other braces are part of it. */
 function styled(selector, message) {
@@ -45,7 +46,13 @@ function row(entry) {
   const onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), inFull(entry));
   return h(
     ".entry",
-    { "data-tone": TONES[entry.level], "data-key": entry.id, tabIndex: -1, onkeydown, onclick: () => getSelection().isCollapsed && inFull(entry) },
+    {
+      "data-tone": TONES[entry.level],
+      "data-key": entry.id,
+      tabIndex: -1,
+      onkeydown,
+      onclick: () => getSelection().isCollapsed && inFull(entry),
+    },
     h("span.time", entry.time.slice(11, 23)),
     h("span.level", entry.level),
     h("span.from", brief(entry.source)),
@@ -54,7 +61,8 @@ function row(entry) {
   );
 }
 
-const sizeOf = ({ message = "", source = "", data = "" }) => message.length + source.length + data.length + 60;
+const sizeOf = ({ message = "", source = "", data = "" }) =>
+  message.length + source.length + data.length + 60;
 
 export function stream(signal, onFollow) {
   const rows = h("");

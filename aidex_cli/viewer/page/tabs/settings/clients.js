@@ -12,7 +12,11 @@ export function clients(signal) {
     const { state, file, reason } = parts.find((each) => each.part === "server");
     const registered = ["unchanged", "updated"].includes(state);
     const run = (remove) => () => change("setup", { client: [client], remove }).finally(refresh);
-    const [label, tone] = { unchanged: ["registered", "green"], updated: ["out of date", "yellow"], skipped: ["unreadable", "red"] }[state] ?? ["not registered"];
+    const [label, tone] = {
+      unchanged: ["registered", "green"],
+      updated: ["out of date", "yellow"],
+      skipped: ["unreadable", "red"],
+    }[state] ?? ["not registered"];
     return h(
       ".row",
       { "data-client": client },
@@ -31,8 +35,14 @@ export function clients(signal) {
       if (!(error instanceof Failure)) throw error;
       problem = h("p.problem", sentence(error.message));
     }
-    const none = h("p.muted", sentence("No agent was found. Start yours once, or name it: `aidex setup claude-code`."));
-    fill(element, problem ?? (planned.length ? [...Map.groupBy(planned, (each) => each.client)].map(row) : none));
+    const none = h(
+      "p.muted",
+      sentence("No agent was found. Start yours once, or name it: `aidex setup claude-code`."),
+    );
+    fill(
+      element,
+      problem ?? (planned.length ? [...Map.groupBy(planned, (each) => each.client)].map(row) : none),
+    );
   }
 
   refresh();

@@ -35,7 +35,12 @@ function card(task, chosen) {
     },
     h("span.title", task.title),
     task.summary && h("small", task.summary),
-    h(".inline", h("small", `#${task.id}`), marks(task), task.tags?.map((tag) => badge(tag, "blue"))),
+    h(
+      ".inline",
+      h("small", `#${task.id}`),
+      marks(task),
+      task.tags?.map((tag) => badge(tag, "blue")),
+    ),
   );
 }
 
@@ -73,20 +78,36 @@ export function board(signal, onChange) {
     );
   }
 
-  const refresh = poll(signal, 1000, async () => {
-    const { params } = current();
-    const filter = { query: params.q, tag: params.tag && [params.tag] };
-    const asked = Object.entries(limits).map(([status, limit]) => ask("task list", { ...filter, status, limit }, { signal }));
-    const pages = await Promise.all(asked);
-    if (!isNew([pages, params, new Date().getMinutes()])) return;
-    if (pages.some((page) => page.records.length)) {
-      fill(element, Object.keys(STATUSES).map((status, at) => lane(status, pages[at], params.task)));
-    } else if (params.q || params.tag) {
-      fill(element, empty("No task matches", "Clear the filter to see them all."));
-    } else {
-      fill(element, empty("No tasks yet", 'Add one with New task, or `aidex task add "Title"`. Your agents see the same list.'));
-    }
-  }, (error) => isNew(error.message) && fill(element, failed(error)));
+  const refresh = poll(
+    signal,
+    1000,
+    async () => {
+      const { params } = current();
+      const filter = { query: params.q, tag: params.tag && [params.tag] };
+      const asked = Object.entries(limits).map(([status, limit]) =>
+        ask("task list", { ...filter, status, limit }, { signal }),
+      );
+      const pages = await Promise.all(asked);
+      if (!isNew([pages, params, new Date().getMinutes()])) return;
+      if (pages.some((page) => page.records.length)) {
+        fill(
+          element,
+          Object.keys(STATUSES).map((status, at) => lane(status, pages[at], params.task)),
+        );
+      } else if (params.q || params.tag) {
+        fill(element, empty("No task matches", "Clear the filter to see them all."));
+      } else {
+        fill(
+          element,
+          empty(
+            "No tasks yet",
+            'Add one with New task, or `aidex task add "Title"`. Your agents see the same list.',
+          ),
+        );
+      }
+    },
+    (error) => isNew(error.message) && fill(element, failed(error)),
+  );
 
   return { element, refresh };
 }

@@ -18,7 +18,10 @@ export function editTask(task, onSaved) {
   const fields = [
     field("Title", input("title", title, { required: true })),
     field("Summary", input("summary", summary)),
-    field("Description", h("textarea", { name: "description", rows: 6, value: description, placeholder: "Markdown" })),
+    field(
+      "Description",
+      h("textarea", { name: "description", rows: 6, value: description, placeholder: "Markdown" }),
+    ),
     h(
       ".fields",
       field("Status", select(STATUSES, { name: "status", value: status })),

@@ -18,10 +18,15 @@ export function showNote(panel, signal, id) {
 
   function edit(note) {
     const text = h("textarea", { name: "text", rows: 14, value: note?.text, ariaLabel: "Note" });
-    form("Note", [text, h("small", "The note that this replaces goes to the history.")], "Save", async ({ text }) => {
-      await (text.trim() ? change("note write", { text }) : change("note clear"));
-      refresh();
-    });
+    form(
+      "Note",
+      [text, h("small", "The note that this replaces goes to the history.")],
+      "Save",
+      async ({ text }) => {
+        await (text.trim() ? change("note write", { text }) : change("note clear"));
+        refresh();
+      },
+    );
   }
 
   const showMore = () => {
@@ -29,29 +34,42 @@ export function showNote(panel, signal, id) {
     refresh();
   };
 
-  const refresh = poll(signal, 1500, async () => {
-    const [[note], history] = await Promise.all([records("note read", { id }, { signal }), ask("note history", { limit }, { signal })]);
-    if (!isNew([note, history])) return;
-    const [text] = await markdown([note?.text], signal);
-    const action = id
-      ? h("a.back", { href: amended({ note: "" }), "data-shortcut": "Escape" }, "Present note")
-      : button(text ? "Edit note" : "Write a note", () => edit(note), "small");
-    const earlier = history.records.map((each) =>
-      h(
-        "a",
-        { href: amended({ note: each.id }), "data-key": `note ${each.id}` },
-        when(each.archived ?? each.written),
-        each.summary && h("p", h("b", each.summary)),
-        h("p.brief", each.text),
-      ),
-    );
-    fill(
-      panel,
-      heading(note?.archived ? "Earlier note" : "Note", undefined, action),
-      text ? h(".card.note", text, when(note.written)) : h("p.muted", "No note. The next conversation starts with what you leave here."),
-      earlier.length > 0 && [heading("History", earlier.length + (history.more ?? 0)), h(".timeline", { "data-list": "" }, earlier)],
-      history.more && button("Show more", showMore, "quiet"),
-    );
-  }, (error) => isNew(error.message) && fill(panel, failed(error)));
+  const refresh = poll(
+    signal,
+    1500,
+    async () => {
+      const [[note], history] = await Promise.all([
+        records("note read", { id }, { signal }),
+        ask("note history", { limit }, { signal }),
+      ]);
+      if (!isNew([note, history])) return;
+      const [text] = await markdown([note?.text], signal);
+      const action = id
+        ? h("a.back", { href: amended({ note: "" }), "data-shortcut": "Escape" }, "Present note")
+        : button(text ? "Edit note" : "Write a note", () => edit(note), "small");
+      const earlier = history.records.map((each) =>
+        h(
+          "a",
+          { href: amended({ note: each.id }), "data-key": `note ${each.id}` },
+          when(each.archived ?? each.written),
+          each.summary && h("p", h("b", each.summary)),
+          h("p.brief", each.text),
+        ),
+      );
+      fill(
+        panel,
+        heading(note?.archived ? "Earlier note" : "Note", undefined, action),
+        text
+          ? h(".card.note", text, when(note.written))
+          : h("p.muted", "No note. The next conversation starts with what you leave here."),
+        earlier.length > 0 && [
+          heading("History", earlier.length + (history.more ?? 0)),
+          h(".timeline", { "data-list": "" }, earlier),
+        ],
+        history.more && button("Show more", showMore, "quiet"),
+      );
+    },
+    (error) => isNew(error.message) && fill(panel, failed(error)),
+  );
   return refresh;
 }

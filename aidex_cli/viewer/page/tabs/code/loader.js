@@ -1,4 +1,4 @@
-// What the parts of the Code tab share: each loads what the address asks of it, and only the latest answer counts.
+// Each part of the Code tab loads what the address asks of it, and only the latest answer counts.
 
 import { Failure } from "../../api.js";
 import { differs, latest } from "../../timing.js";
