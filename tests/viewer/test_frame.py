@@ -19,10 +19,14 @@ def test_only_the_browser_that_was_opened_gets_in(aidex, window, home):
     window.reload()
     expect(window.locator("main")).to_contain_text("No tasks yet")
 
-    aidex("view", "--close")
+    port = aidex("view", "--close").record["port"]
     expect(window.get_by_role("alert")).to_contain_text("The viewer has stopped")
-    window.goto("about:blank")
-    window.problems[:] = [each for each in window.problems if "net::ERR_" not in each]
+    link = aidex("view", "logs", "--detach", "--port", port, "--link").record["link"]
+    expect(window.get_by_role("alert")).to_contain_text("has not been let in")
+    window.context.new_page().goto(link)
+    aidex("task", "add", "After the restart")
+    expect(window.locator("main")).to_contain_text("After the restart")
+    window.problems[:] = [each for each in window.problems if "Failed to load resource" not in each]
 
 
 def test_every_empty_tab_says_what_to_do_and_nothing_is_loaded_from_elsewhere(view, window):
