@@ -78,7 +78,8 @@ def find(
     if evidence == "words" and mode == "hybrid":
         # Beside stores that are embedded, a project that is not must not gain by having no cosine to average.
         with suppress(StoreError):
-            scale *= _WITHOUT_COSINE if any(config.stored("embed.enabled").values()) else 1
+            unset = config.lookup("embed.enabled", index.project)[1] == "default"
+            scale *= _WITHOUT_COSINE if unset and any(config.stored("embed.enabled").values()) else 1
     if evidence != "meaning":
         scale *= 0.6 + 0.4 * math.tanh(max(most, 0) / _CONVINCING * 2)
     return [Found(each.place, scale * 0.5 ** ((most - points) / _HALVING)) for points, each in order]
