@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 
@@ -48,8 +49,9 @@ class File:
                 os.fsync(descriptor)
             if former is not None:
                 shutil.copymode(self.key, partial)
-                with suppress(AttributeError, PermissionError):
-                    os.chown(partial, os.stat(self.key).st_uid, os.stat(self.key).st_gid)
+                if sys.platform != "win32":
+                    with suppress(PermissionError):
+                        os.chown(partial, os.stat(self.key).st_uid, os.stat(self.key).st_gid)
             if self.read() != former:
                 raise ValueError("another program was changing it")
             os.replace(partial, self.key)

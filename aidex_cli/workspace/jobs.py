@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import sysconfig
 import threading
 import time
@@ -145,7 +146,7 @@ def _execute(task: Task, folder: str, timeout: str) -> Outcome:
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     """End the job and everything that it started."""
-    if os.name == "nt":
+    if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:
         for request in (signal.SIGTERM, signal.SIGKILL):

@@ -6,6 +6,7 @@ after a lookup has connected has seen every edit made before that lookup.
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -86,7 +87,9 @@ class Listener:
 def _socket() -> "socket":
     import socket
 
-    return socket.socket(socket.AF_UNIX)
+    if sys.platform == "linux":
+        return socket.socket(socket.AF_UNIX)
+    raise OSError("Only on Linux does a watcher know of every change.")
 
 
 @contextmanager

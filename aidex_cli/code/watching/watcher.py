@@ -100,10 +100,8 @@ def _check_root(index: Index) -> None:
 
 
 def _file_system(root: str) -> str | None:
-    device = os.stat(root).st_dev
-    with open("/proc/self/mountinfo", encoding="utf-8", errors="replace") as table:
-        mounts = [(line.split()[2], line.split()[4], line.partition(" - ")[2].split()[0]) for line in table]
-    # Btrfs and overlays give files a device of their own, so the mount above `root` stands in.
-    same = [kind for number, _, kind in mounts if number == f"{os.major(device)}:{os.minor(device)}"]
-    above = [kind for _, point, kind in mounts if f"{root}/".startswith(os.path.join(point, ""))]
-    return next(reversed(same or above), None)
+    """The kind of the last mount above `root`."""
+    with open("/proc/self/mounts", encoding="utf-8", errors="replace") as table:
+        mounts = [line.split()[1:3] for line in table]
+    place = os.path.join(root, "").replace(" ", r"\040")
+    return next((kind for point, kind in reversed(mounts) if place.startswith(os.path.join(point, ""))), None)
