@@ -33,6 +33,8 @@ class Index:
         self.project = project
         self.root = project.root
         self.path = store.store_path(project)
+        # The stamps that `is_current` has just compared with the disk, and the paths that differed.
+        self._swept: tuple[bytes, set[str]] | None = None
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """All that one statement finds. Damage that it runs into is repaired first."""
@@ -60,7 +62,13 @@ class Index:
         if watched:
             return True
         kept = dict(self.rows("SELECT key, value FROM meta WHERE key IN ('paths', 'stamps')"))
-        return bool(stamps(self.root, kept["paths"].split(b"\0")).tobytes() == kept["stamps"])
+        paths = kept["paths"].split(b"\0")
+        now = stamps(self.root, paths)
+        if now.tobytes() == kept["stamps"]:
+            return True
+        both = zip(paths, now, memoryview(kept["stamps"]).cast("q"), strict=False)
+        self._swept = kept["stamps"], {path.decode() for path, stamp, former in both if stamp != former}
+        return False
 
     def update(
         self,
@@ -72,7 +80,10 @@ class Index:
         """Re-index what differs from the disk, after waiting for any other indexer."""
         from aidex_cli.code import workers
 
-        workers.prepare(many=rebuild or not os.path.exists(self.path))
+        swept, self._swept = self._swept, None
+        # Folders also change for files that are never parsed, such as another tool's database.
+        if swept is None or not all(path.endswith("/") for path in swept[1]):
+            workers.prepare(many=rebuild or not os.path.exists(self.path))
 
         from aidex_cli.code.history.journal import Journal
         from aidex_cli.code.projects.registry import register_if_possible
@@ -87,6 +98,8 @@ class Index:
             if db is None:
                 register_if_possible(self.project)
             self.db = db or store.create(self.path)
+            if swept and swept[0] == store.meta(self.db, "stamps"):  # No other indexer came between.
+                suspects = swept[1]
             settings = self._setting("index.exclude"), self._setting("index.timeout"), journal
             try:
                 return Refresh(self.db, self.root, *settings).run(only, suspects)

@@ -63,7 +63,8 @@ class _Worker:
 
 def prepare(*, many: bool) -> None:
     """Start workers now, so that they load their libraries while the files to read are being found."""
-    _idle.extend(_Worker() for _ in range((min(_cores(), _PREPARED) if many else 1) - len(_idle)))
+    if not _idle:  # One that is warm does a small project before another could start.
+        _idle.extend(_Worker() for _ in range(min(_cores(), _PREPARED) if many else 1))
 
 
 def _cores() -> int:
