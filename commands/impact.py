@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -14,7 +15,7 @@ def impact(
     call: Call,
     target: Targets = (),
     *,
-    depth: Annotated[int, Between(1)] = 3,
+    depth: Annotated[int | None, Between(1)] = None,
     tests: bool = False,
     no_refresh: bool = False,
 ) -> Iterator[Record]:
@@ -24,7 +25,7 @@ def impact(
 
     Args:
         target: Symbols, files or folders; with none, whatever differs from HEAD.
-        depth: How many steps to follow.
+        depth: How many steps to follow (default 3; all with tests).
         tests: Only the test files.
         no_refresh: Answer from the index as it is, without checking the disk.
 
@@ -33,6 +34,7 @@ def impact(
         aidex impact --tests --fields path --format text | xargs pytest
     """
     index = open_index(call.project, refresh=not no_refresh)
+    depth = depth or (sys.maxsize if tests else 3)
     return (
         each
         for each in reach.impact(index, target, depth, call.needed)

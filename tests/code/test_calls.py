@@ -140,6 +140,88 @@ class Order extends Base {
 """,
         },
     ),
+    "python variables of several types": (
+        "Base.save",
+        {
+            "shop/a.py": """\
+from .pay import Base, Unrelated
+class Holder:
+    def __init__(self, given):
+        self.swapped = Unrelated()
+        self.late = None
+        self.given = given
+    def swap(self):
+        self.swapped = Base()
+        self.late = Base()
+        self.given = Base()
+    def use(self, either: Unrelated | Base, optional: Base | None):
+        self.swapped.save()  # MAYBE
+        self.late.save()  # YES
+        self.given.save()  # MAYBE
+        either.save()  # MAYBE
+        optional.save()  # YES
+def matched(thing):
+    made = Base()
+    match thing:
+        case [made]:
+            made.save()  # MAYBE
+""",
+            "shop/pay.py": "class Base:\n def save(self): pass\nclass Unrelated:\n def save(self): pass\n",
+        },
+    ),
+    "typescript unnamed functions": (
+        "Base.save",
+        {
+            "base.ts": """\
+export class Base {
+  save() {}
+  wrap() {
+    return {
+      go() {
+        this.save() // MAYBE
+      },
+    }
+  }
+}
+export class Other {
+  save() {}
+}
+""",
+            "a.test.ts": """\
+import { Base, Other } from './base'
+const shared = new Base()
+function unpacked(all) {
+  const {
+    first,
+    shared,
+  } = all
+  shared.save() // MAYBE
+}
+function typed(given: Base) {
+  given.save() // YES
+}
+describe('a', () => {
+  let late
+  beforeEach(() => {
+    late = new Base()
+  })
+  it('b', () => {
+    const made = new Base()
+    made.save() // YES
+    late.save() // YES
+  })
+  it('c', () => {
+    const made = new Other()
+    made.save()
+  })
+  it('d', ({ made, shared }) => {
+    made.save() // MAYBE
+    shared.save() // MAYBE
+  })
+})
+""",
+        },
+    ),
     "go": (
         "Set.Add",
         {

@@ -94,3 +94,46 @@ def test_a_file_however_it_is_saved(aidex, project, encoding, newline):
         },
     )
     assert reached(aidex, "--depth", "1") == [("charge", 0, True), ("close", 1, True)]
+
+
+def affected_tests(aidex, *words):
+    return {each["path"] for each in aidex("impact", "--tests", *words).records}
+
+
+def test_tests_that_reach_it_through_a_fixture(aidex, project):
+    fixtures = (
+        "import pytest\nfrom shop.pay import Card, refund\n"
+        "@pytest.fixture\ndef paid():\n    refund()\n"
+        "@pytest.fixture(name='account')\ndef make(paid):\n    pass\n"
+        "@pytest.fixture(autouse=True)\ndef always():\n    Card().swipe()\n"
+    )
+    users = {
+        "tests/a/test_direct.py": "def test_it(paid):\n    pass\n",
+        "tests/a/test_chained.py": "def test_it(\n    account,\n):\n    pass\n",
+        "tests/a/test_marked.py": "@pytest.mark.usefixtures('paid')\ndef test_it():\n    pass\n",
+    }
+    others = {
+        "tests/a/test_idle.py": "def test_it():\n    paid = 1\n",
+        "tests/test_outside.py": "def test_it(paid):\n    pass\n",
+    }
+    write(project, {"tests/a/conftest.py": fixtures, **users, **others})
+    assert affected_tests(aidex, "refund") == {*users, "tests/a/conftest.py", "tests/test_refund.py"}
+    assert affected_tests(aidex, "Card.swipe") >= {*users, "tests/a/test_idle.py"}
+    assert affected_tests(aidex, "tests/a/conftest.py") == {
+        *users,
+        "tests/a/conftest.py",
+        "tests/a/test_idle.py",
+    }
+
+
+def test_inherited_and_distant_tests(aidex, project):
+    base = "from shop.views import post\nclass Shared:\n    def test_it(self):\n        post(None)\n"
+    write(
+        project,
+        {
+            "tests/base.py": base,
+            "tests/test_heir.py": "from .base import Shared\nclass TestIt(Shared): pass\n",
+        },
+    )
+    assert affected_tests(aidex, "RATE") == {"tests/base.py", "tests/test_heir.py", "tests/test_views.py"}
+    aidex("impact", "RATE", "--tests", "--depth", "3", status=1)

@@ -7,20 +7,21 @@ import builtins
 from typing import Literal, NamedTuple
 
 _TYPE = r"\\?([^\W\d]\w*(?:(?:\.|::|\\)\w+)*)"
+# Neither part of a longer type, nor one of several in a union.
+_WHOLE = r"(?![\w\[(]|\.\w|(?: \| (?:None|null|undefined))* \| (?!(?:None|null|undefined)\b))"
 # `x: T`, `T x`, `x T`, and what a function gives: `-> T`, `): T`.
-_COLON = (
-    rf"""§[?!]?\s*:\s*(?:[&*?"']|(?<=')[a-z] |(?:mut|dyn|impl|const|inout|some|any) )*{_TYPE}(?![\w\[(])"""
-)
+_COLON = rf"""§[?!]?\s*:\s*(?:[&*?"']|(?<=')[a-z] |(?:mut|dyn|impl|const|inout|some|any) )*{_TYPE}{_WHOLE}"""
 _BEFORE = (
     r"(?<![\w.>])(?!(?:return|new|else|await|throw|case|in|is|as|of|out|ref|yield|delete|var|auto|final|const)\b)"
     rf"{_TYPE}(?:<[^()=;]*>)?\??(?: +[*&]*|[*&]+ )\$?§\s*(?:[;,):({{]|=[^=]|in\b|$)"
 )
 _AFTER = rf"(?:\bvar |[(,] ?)§(?:, \w+)* \*?{_TYPE}"
-_ARROW = rf"""\) (?:async |throws )*-> [&"']?{_TYPE}(?![\w\[])"""
+_ARROW = rf"""\) (?:async |throws )*-> [&"']?{_TYPE}{_WHOLE}"""
 _COLON_RESULT = rf"\)\s*: \??{_TYPE}(?:<[^()]*>)?\??$"
 
 _KEYWORD_BINDS = r"\b(?:let|var|val|const|auto|local|final|for|catch)\b[^=:;]*§(?![.(])|^\s*\$?§\s*=[^=]"
 _LAMBDA = r"|§[\w\s,]*\)?\s*=>"
+_SCRIPT_PARAMETER = r"\((?:[^()]*[,{\[])?\s*(?:\.\.\.)?§(?=\s*[,:=?})\]])"
 _ARROW_LAMBDA = r"|§[\w\s,]*\)?\s*->"
 _BARS = r"|\|[\w\s,&()]*§[\w\s,&():]*\|"
 
@@ -33,6 +34,8 @@ class Dialect(NamedTuple):
     # Words for the object or type that a method is on, and for its supertypes.
     selves: tuple[str, ...] = ("this",)
     supers: tuple[str, ...] = ("super",)
+    # The signature of a nested function in which those words no longer mean the type around it.
+    own_self: str = ""
     builtins: frozenset[str] = frozenset()
     # Whether a bare name in a method can be a member of its type.
     implicit_self: bool = False
@@ -50,6 +53,8 @@ class Dialect(NamedTuple):
     parameter: str = r"[(,{]\s*(?:[*&.$]|\w+ )*§\s*[,):=?}]"
     # Whether a variable keeps the type that it was declared with.
     typed: bool = True
+    # How a line starts that declares `§` for its block, where unnamed functions hold much of the code.
+    block_variable: str = ""
 
     # Whose top-level names a file sees without importing them, which is also what an import names.
     unit: Literal["file", "folder", "namespace", "project"] = "file"
@@ -80,7 +85,7 @@ _PYTHON = Dialect(
     builtins=frozenset(dir(builtins)) - {"_"},
     constructors=("__init__", "__new__", "__post_init__"),
     binds=r"^\s*[\w\s,*()\[\]]*§[\w\s,*()\[\]]*(?::[^=]+)?(?<![=!<>]) = |^\s*§=.*[^,]$"
-    r"|\bfor [\w\s,*()]*§[\w\s,*()]* in\b|\bas \(?§|§ :=|\blambda\b[^:]*§",
+    r"|\bfor [\w\s,*()]*§[\w\s,*()]* in\b|\bas \(?§|§ :=|\blambda\b[^:]*§|^\s*case\b.*§(?![(=])",
     declares=_COLON,
     returns=_ARROW,
     typed=False,
@@ -92,8 +97,11 @@ _PYTHON = Dialect(
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts")
 _SCRIPT = Dialect(
     "script",
+    own_self=r"\bfunction\b|^(?:async |get |set )?\*?[\w$]+\(",
     constructors=("constructor",),
-    binds=_KEYWORD_BINDS + _LAMBDA + r"|\bfunction\b[^(]*\([^)]*§|\(§: .*=>",
+    binds=_KEYWORD_BINDS + _LAMBDA + r"|\(§: .*=>|\b(?:const|let|var) [{\[][^=]*§[^=]*[}\]]"
+    rf"|\bfunction\b[^(]*{_SCRIPT_PARAMETER}|{_SCRIPT_PARAMETER}[^()]*\)(?:: [^=()]+)?\s*=>",
+    block_variable=r"\s+(?:const|let|var) ",
     declares=_COLON,
     returns=_COLON_RESULT,
     typed=False,

@@ -4,9 +4,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from aidex_cli.code.calls import fixtures
 from aidex_cli.code.calls.codebase import Codebase, Definition, File
 from aidex_cli.code.calls.resolver import Resolver
 from aidex_cli.code.calls.uses import Use, uses
+from aidex_cli.code.calls.variables import indent
 from aidex_cli.code.calls.walks import by_name, explain_unknown, is_distinctive, targets_of
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
@@ -19,6 +21,9 @@ from aidex_cli.core.text import text_of
 
 _USES: tuple[Role, ...] = ("call", "ref")
 _USES_AND_IMPORTS: tuple[Role, ...] = (*_USES, "import")
+
+# A test runner calls these methods for every type that inherits them.
+_RUN_FOR_SUBTYPES = ("test", "setup", "teardown")
 
 # Under a limit, this many uncertain uses are held back in the hope of certain ones, besides the limit.
 _MOST_HELD = 500
@@ -97,8 +102,12 @@ class _Walk:
             for use in uses(self._resolver, name, group, _USES):
                 if use.certain or use.meant or (loosely and self._is_telling(use)):
                     yield use
+        for each in frontier:
+            yield from fixtures.requests(codebase, each)
         for file in files:
             yield from self._importers(file)
+            for test in fixtures.served_by(codebase, file):
+                yield Use(test, 0, "conftest", None, certain=True)
 
     def _is_telling(self, use: Use) -> bool:
         text = use.file.text(use.line)
@@ -132,6 +141,10 @@ class _Walk:
         in_test = is_test(use.file.path)
         if user and not (in_test and user.name.lower().startswith("test")):
             reached.append(user)
+        if user and in_test and user.name.lower().startswith(_RUN_FOR_SUBTYPES):
+            types = [each for each in self._resolver.owner(user) or () if each not in self._seen]
+            self._seen.update(types)
+            reached += types
         if in_test:
             yield from self.test(use.file, level, certain=certain, via=via)
         else:
@@ -213,9 +226,5 @@ def _changed_in(file: File, old: list[str]) -> Iterator[Definition | None]:
                 start -= 1
             # What stood after a definition's last line was part of it only if it was indented further.
             around = file.around(start)
-            deeper = [each for each in around if _indent(deleted) > _indent(file.text(each.line))]
+            deeper = [each for each in around if indent(deleted) > indent(file.text(each.line))]
             yield next((each for each in around if each.end_line > start or each in deeper), None)
-
-
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())

@@ -9,8 +9,9 @@ from operator import itemgetter
 from posixpath import join, normpath, splitext
 from typing import Any, TypeVar, cast
 
-from aidex_cli.code.calls import variables
+from aidex_cli.code.calls import toplevel, variables
 from aidex_cli.code.calls.codebase import Codebase, Definition, File
+from aidex_cli.code.calls.imports import Imports, parts, renamings
 from aidex_cli.code.calls.modules import Module, Modules
 from aidex_cli.code.calls.receivers import Step, columns, receiver
 from aidex_cli.code.kinds import CALLABLES, TYPES, VALUES
@@ -19,8 +20,6 @@ from aidex_cli.code.kinds import CALLABLES, TYPES, VALUES
 # a module, or None for what cannot be told. An object is its type.
 Meaning = list[Definition] | Module | None
 
-_HOLDERS = TYPES | {"module"}
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".d.ts", ".pyi")
 # Chains of imports, variables or supertypes are followed this far, well inside Python's stack.
 _DEEPEST = 60
 
@@ -45,14 +44,11 @@ def _once(method: _Method) -> _Method:
     return cast(_Method, remembering)
 
 
-def parts(written: str) -> list[str]:
-    return [part for part in written.replace("::", ".").replace("\\", ".").split(".") if part]
-
-
 class Resolver:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
         self.modules = Modules(codebase)
+        self._imports = Imports()
         self.answers: dict[Hashable, Any] = {}
         self.depth = 0
 
@@ -90,7 +86,7 @@ class Resolver:
         else:
             meaning = self._bare(file, line, head.name)
         if meaning is None and dialect.unit in ("project", "namespace") and steps[1:] and not head.called:
-            return self._qualified(file, [step.name for step in steps])
+            return toplevel.qualified(self.codebase, file, [step.name for step in steps])
         for step, following in pairwise(steps):
             meaning = self._member(file, self._value(meaning, step.called), following.name)
         return meaning
@@ -103,15 +99,15 @@ class Resolver:
             if scope.kind in CALLABLES:
                 if (nested := file.defined(f"{scope.symbol}.{name}", name)) and nested[0].kind not in VALUES:
                     return nested
-                if imported := self._imports_of(file, name, scope):
+                if imported := self._imports.of(file, name, scope):
                     return self._imported(file, *imported[0], name)
                 bound = self._bound(file, name, scope) or []
                 if bound and not file.dialect.typed:
-                    return self._agreed(file, name, scope)
+                    return self._agreed(file, *(clue for _, clue in bound))
                 if at := bisect(bound, line, key=itemgetter(0)):
                     return self._clued(file, bound[at - 1][1])
             if file.dialect.implicit_self:
-                holders = [scope] if scope.kind in _HOLDERS else self.owner(scope)
+                holders = [scope] if scope.kind in toplevel.HOLDERS else self.owner(scope)
                 # A constructor bears its type's name, and the type is what is meant.
                 if holders and holders[0].name != name and (member := self._member(file, holders, name)):
                     return member
@@ -121,25 +117,30 @@ class Resolver:
                     return earlier
         if name.startswith("$") and "$this" in file.dialect.selves:
             return None
+        if file.dialect.block_variable and (
+            clues := variables.in_block(file, line, self._bound(file, name, None) or (), name)
+        ):
+            return self._agreed(file, *clues)
         if not scopes and line >= (self._first_hidden(file, name) or line + 1):
             return None
         return self._global(file, name)
 
     @_once
-    def _bound(self, file: File, name: str, scope: Definition) -> list[tuple[int, variables.Clue | None]]:
+    def _bound(
+        self, file: File, name: str, scope: Definition | None
+    ) -> list[tuple[int, variables.Clue | None]]:
         return variables.bindings(file, name, scope)
 
-    @_once
-    def _agreed(self, file: File, name: str, scope: Definition) -> list[Definition] | None:
+    def _agreed(self, file: File, *clues: variables.Clue | None) -> list[Definition] | None:
         """The type that every binding of a variable gives it."""
-        types = [self._clued(file, clue) for _, clue in self._bound(file, name, scope) or ()]
+        types = [self._clued(file, clue) for clue in clues]
         return types[0] if types and all(each == types[0] for each in types) else None
 
     @_once
     def _first_hidden(self, file: File, name: str) -> int | None:
         """Where top-level code, or an unnamed function such as a test's, first has a `name` of its own."""
         known = max((at for at, role in file.places(name) if role in ("def", "import")), default=0)
-        lines = (at for at, _ in variables.bindings(file, name, None)) if known else ()
+        lines = (at for at, _ in self._bound(file, name, None) or ()) if known else ()
         return next((at for at in lines if at > known and not file.around(at)), None)
 
     @_once
@@ -147,10 +148,10 @@ class Resolver:
         dialect = file.dialect
         if name in dialect.anchors:
             return self.modules.named(file, name)
-        if (found := self._exported(file, name)) is not None or self._imports_of(file, name):
+        if (found := self._exported(file, name)) is not None or self._imports.of(file, name):
             return found
         if dialect.unit != "file":
-            return self._shared(file, name)
+            return toplevel.shared(self.codebase, file, name)
         if dialect.anchors:
             return self.modules.named(file, name)
         return [] if name in dialect.builtins else None
@@ -158,12 +159,12 @@ class Resolver:
     @_once
     def _exported(self, file: File, name: str) -> Meaning:
         """What a file defines or imports under a name."""
-        defined, imported = file.defined(name, name), self._imports_of(file, name)
+        defined, imported = file.defined(name, name), self._imports.of(file, name)
         if defined and (not imported or defined[0].kind in VALUES):
             partial = file.dialect.unit == "namespace" and "partial " in defined[0].signature
-            if not partial and (file.dialect.unit != "project" or _is_private(defined[0])):
+            if not partial and (file.dialect.unit != "project" or toplevel.is_private(defined[0])):
                 return self._imported(file, *imported[0], name) if imported else defined
-            shared = self._shared(file, name)
+            shared = toplevel.shared(self.codebase, file, name)
             return shared if isinstance(shared, list) and defined[0] in shared else defined
         if imported:
             meant = [self._imported(file, *each, name) for each in imported]
@@ -181,71 +182,7 @@ class Resolver:
                     return found
         return None
 
-    def _shared(self, file: File, name: str) -> Meaning:
-        """A top-level name of another file that needs no import."""
-        found = [
-            each for each in self._top_level(file, name, name) if each.file is file or not _is_private(each)
-        ]
-        if file.dialect.unit == "folder":
-            return [each for each in found if each.file.folder == file.folder] or None
-        if file.dialect.unit == "namespace":
-            own = file.namespaces or {""}
-            found = [each for each in found if (each.file.namespaces or {""}) & own] or [
-                each
-                for each in found
-                if any(mine.startswith(f"{outer}.") for outer in each.file.namespaces for mine in own)
-            ]
-        return _unambiguous(found) or _unambiguous(
-            [each for each in found if each.file.folder == file.folder]
-        )
-
-    def _qualified(self, file: File, names: list[str]) -> Meaning:
-        """A name written out from the top, with its namespace or the modules around it."""
-        for cut in range(len(names)):
-            found = self._top_level(file, ".".join(names[cut:]), names[-1])
-            if cut:
-                spellings = {".".join(names[:cut]), names[cut - 1]}
-                found = [each for each in found if spellings & each.file.namespaces]
-            if found:
-                return _unambiguous(found)
-        return None
-
-    def _top_level(self, file: File, symbol: str, name: str) -> list[Definition]:
-        return [
-            each
-            for each in (*self.codebase.named(name), *(self.codebase.named(symbol) if symbol != name else ()))
-            if each.symbol == symbol
-            and each.kind != "namespace"
-            and each.file.dialect.family == file.dialect.family
-        ]
-
     # Imports
-
-    def _imports_of(
-        self, file: File, name: str, scope: Definition | None = None
-    ) -> list[tuple[str, str | None]]:
-        """The modules, and what is taken from them, that a file or one function of it knows as `name`."""
-        found = (self._bindings(file) or {}).get(name, ())
-        if scope:
-            return [each[1:] for each in found if scope.line <= each[0] <= scope.end_line]
-        if found[1:]:
-            found = [each for each in found if not file.around(each[0])] or found
-        return [each[1:] for each in found]
-
-    @_once
-    def _bindings(self, file: File) -> dict[str, list[tuple[int, str, str | None]]]:
-        bound: dict[str, list[tuple[int, str, str | None]]] = {}
-        for line, module, taken, alias in file.imports:
-            taken = None if taken in ("*", "self") and (alias or taken == "self") else taken
-            name = alias or taken
-            if not name and file.dialect.plain_import == "first":
-                name = module = module.partition(".")[0]
-            elif not name and file.dialect.plain_import == "last":
-                words = [word for word in parts(module.replace("/", ".")) if not word.lstrip("v").isdigit()]
-                name = words[-1] if words else None
-            if name:
-                bound.setdefault(name, []).append((line, module, taken))
-        return bound
 
     def _imported(self, file: File, module: str, taken: str | None, alias: str) -> Meaning:
         holder = self._module(file, module) if module else None
@@ -301,7 +238,7 @@ class Resolver:
                 return self._member(file, self._module(file, holder), name)
             return [] if dialect.plain_paths else file.defined(module, module) or None
         names = parts(module)
-        return (self._qualified(file, names) if names else None) or Module(".".join(names))
+        return (toplevel.qualified(self.codebase, file, names) if names else None) or Module(".".join(names))
 
     # Members
 
@@ -322,11 +259,15 @@ class Resolver:
         dialect = file.dialect
         if dialect.unit == "folder":
             return [
-                each for each in self._top_level(file, name, name) if each.file.folder == module.path
+                each
+                for each in toplevel.named(self.codebase, file, name, name)
+                if each.file.folder == module.path
             ] or None
         if not dialect.to_path:
             inner = f"{module.path}.{name}"
-            return self._qualified(file, parts(inner)) or (None if certain else Module(inner))
+            return toplevel.qualified(self.codebase, file, parts(inner)) or (
+                None if certain else Module(inner)
+            )
         found = self._exported(module.file, name) if module.file else None
         if found is None and module.file and dialect.default_exports:
             found = self._inherited(self.default_export(module.file) or (), name)
@@ -364,10 +305,10 @@ class Resolver:
     def bases(self, holder: Definition) -> Iterator[Definition]:
         for written in (holder.bases or "").split(","):
             meaning = self.written(holder.file, holder.line, written)
-            if meaning == [holder] and (imported := self._imports_of(holder.file, written)):
+            if meaning == [holder] and (imported := self._imports.of(holder.file, written)):
                 meaning = self._imported(holder.file, *imported[0], written)
             if isinstance(meaning, list):
-                yield from (each for each in meaning if each.kind in _HOLDERS and each is not holder)
+                yield from (each for each in meaning if each.kind in toplevel.HOLDERS and each is not holder)
 
     @_once
     def owner(self, member: Definition) -> list[Definition] | None:
@@ -389,6 +330,8 @@ class Resolver:
         for scope in file.around(line):
             if found := [scope] if scope.kind in TYPES else self.owner(scope):
                 return found
+            if file.dialect.own_self and re.search(file.dialect.own_self, scope.signature):
+                break
         return None
 
     # Values
@@ -405,8 +348,12 @@ class Resolver:
             if called or meaning[1:]:
                 return None
             # An object literal has members of its own.
-            return self._clued(first.file, variables.held_by(first)) or meaning
+            return self._held(first) or meaning
         return meaning
+
+    @_once
+    def _held(self, value: Definition) -> list[Definition] | None:
+        return self._agreed(value.file, *variables.held_by(value))
 
     @_once
     def _clued(self, file: File, clue: variables.Clue | None) -> list[Definition] | None:
@@ -416,27 +363,3 @@ class Resolver:
         if not isinstance(meaning, list):
             return None
         return [each for each in meaning if each.kind in TYPES] or None
-
-
-def renamings(file: File, name: str) -> Iterator[tuple[str, str]]:
-    """The two names of each `export { own as exported }` in which `name` is one."""
-    if word := file.dialect.renamed:
-        for line, _ in file.places(name):
-            if word in (text := file.text(line)) and not file.around(line):
-                yield from re.findall(rf"([\w$]+){word}([\w$]+)\s*(?:[,}}]|$)", text)
-
-
-def _is_private(definition: Definition) -> bool:
-    """Whether only its own file sees a top-level name."""
-    hidden = definition.static or definition.visibility == "private"
-    file = definition.file
-    return bool(hidden) and file.dialect.unit != "folder" and not file.path.endswith(_HEADERS)
-
-
-def _unambiguous(found: list[Definition]) -> list[Definition] | None:
-    """Overloads, prototypes and the parts of one type are one meaning. Rivals in several files are none."""
-    files = {each.file for each in found if not each.file.path.endswith(_HEADERS)}
-    reopened = all(each.kind in _HOLDERS and each.file.dialect.open_types for each in found)
-    return (
-        found if found and (len(files) <= 1 or (reopened and found[0].file.dialect.family != "c")) else None
-    )

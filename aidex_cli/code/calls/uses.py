@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from aidex_cli.code.calls.codebase import Definition, File
+from aidex_cli.code.calls.imports import renamings
 from aidex_cli.code.calls.modules import Module
-from aidex_cli.code.calls.resolver import Meaning, Resolver, renamings
+from aidex_cli.code.calls.resolver import Meaning, Resolver
 from aidex_cli.code.kinds import TYPES, Role
 
 

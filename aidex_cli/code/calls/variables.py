@@ -1,12 +1,19 @@
 """What the source says of a variable's type."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from aidex_cli.code.calls.codebase import Definition, File
 from aidex_cli.code.calls.receivers import ends_statement, marked
 
 _MADE = r"§(?:, \w+)?\s*:?= ?(?:new +|&|try )?\\?([^\W\d][\w.:\\]*)(?:<[^()=;]*>)? ?(?=[({]|;?$)"
+# Emptying a variable says nothing of its type: nothing can be called on it then.
+_EMPTIED = r"^\s*(?:let|var) §;?$|§ = (?:None|null|nil|undefined);?$"
+_ASSIGNED = r"\s*(?:(?:[\w$]+(?:\.|->))|@)?§ = "
+# A line that is one item of a list, and how far away that list's brackets are looked for.
+_ITEM = r"\s+(?:\.\.\.|\*|\w+: )?§(?:\??: [^=]*| = .*)?,?$"
+_LONGEST_LIST = 40
 
 
 class Clue(NamedTuple):
@@ -38,13 +45,31 @@ def bindings(file: File, name: str, scope: Definition | None) -> list[tuple[int,
     return found
 
 
-def held_by(value: Definition) -> Clue | None:
-    """The same for a field or a top-level variable."""
+def in_block(file: File, line: int, bound: Sequence[tuple[int, Clue | None]], name: str) -> list[Clue | None]:
+    """Of a file's bindings, those of the innermost block around `line` that declares the name."""
+    for declared, _ in reversed(bound):
+        if declared <= line and re.match(file.dialect.block_variable, text := file.text(declared)):
+            end = _shallower(file, indent(text), range(declared + 1, len(file.lines) + 1)) or len(file.lines)
+            if line <= end:
+                inside = ((marked(file.text(at), name), clue) for at, clue in bound if declared <= at <= end)
+                return [clue for text, clue in inside if clue or not re.search(_EMPTIED, text)] or [None]
+    return []
+
+
+def held_by(value: Definition) -> list[Clue | None]:
+    """The clue in a field's or a top-level variable's declaration, or else in each of its assignments."""
     file = value.file
     declared = _declared(file, value.line, marked(value.signature, value.name))
     if declared is None and file.dialect.unit == "folder":
         declared = _declared(file, value.line, "var " + marked(value.signature, value.name))
-    return declared or _made(file, value.line, marked(file.text(value.line), value.name))
+    if declared:
+        return [declared]
+    texts = {value.line: marked(file.text(value.line), value.name)}
+    for at, _ in () if file.dialect.typed else file.places(value.name):
+        text = marked(file.text(at), value.name)
+        if re.match(_ASSIGNED, text) and value.parent in ("", *(each.symbol for each in file.around(at))):
+            texts[at] = text
+    return [_made(file, at, text) for at, text in texts.items() if not re.search(_EMPTIED, text)]
 
 
 def result_of(function: Definition) -> Clue | None:
@@ -78,4 +103,26 @@ def _binding(file: File, line: int, name: str) -> str | None:
     # `a.name` is another name, and `name.a` only uses it.
     for separator in file.dialect.separators:
         text = text.replace(separator + "§", separator + name).replace("§" + separator, name + separator)
-    return text if "§" in text and re.search(file.dialect.binds, text) else None
+    if "§" not in text:
+        return None
+    if re.search(file.dialect.binds, text):
+        return text
+    listed = _bracketed(file, line, text) if re.match(_ITEM, text) else ""
+    return listed if listed and re.search(file.dialect.binds, listed) else None
+
+
+def _bracketed(file: File, line: int, item: str) -> str:
+    """An item of a list that takes several lines, between the lines that open and close it."""
+    above, below = range(line - 1, line - _LONGEST_LIST, -1), range(line + 1, line + _LONGEST_LIST)
+    opening, closing = (file.text(_shallower(file, indent(item), each)).strip() for each in (above, below))
+    enclosed = opening.endswith(("(", "[", "{")) and closing.startswith((")", "]", "}"))
+    return opening + item.strip() + closing if enclosed else ""
+
+
+def _shallower(file: File, depth: int, lines: range) -> int:
+    """The first of the lines that is indented less than `depth`, or 0."""
+    return next((at for at in lines if (text := file.text(at)).strip() and indent(text) < depth), 0)
+
+
+def indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
