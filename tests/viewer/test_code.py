@@ -42,6 +42,8 @@ def test_a_folder_is_read_when_opened_and_shows_git_states(view, project):
     page.get_by_role("button", name="All files").click()
     item(page, "LICENCE").click()
     expect(page.locator(".source")).to_contain_text("Free")
+    write(project, {"LICENCE": "Open\n"})
+    expect(page.locator(".source")).to_contain_text("Open")
 
 
 def test_a_file_has_signatures_and_coloured_source(view):
@@ -82,8 +84,9 @@ def test_it_follows_edits(view, project):
 
 
 def test_a_long_file_opens_at_its_line(view, project):
-    write(project, {"long.py": "".join(f"value_{n} = {n}\n" for n in range(1, 3001))})
+    write(project, {"long.py": "".join(f"print(value_{n})\n" for n in range(1, 3001))})
     page = view("code", path="long.py", line=2500)
+    expect(page.locator(".source .is-type").first).to_be_attached()
     name = page.locator(".source .name", has_text="value_2500")
     expect(name).to_be_in_viewport()
     assert abs(name.bounding_box()["y"] - page.locator(".marker").bounding_box()["y"]) < 5

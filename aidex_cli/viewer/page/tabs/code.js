@@ -45,10 +45,12 @@ export function mount(root, signal) {
       const [status] = await records("status", {}, { signal, onProgress: indexing.step });
       const stale = hasChanged(status) || panes.hidden;
       [waiting.hidden, panes.hidden] = [true, false];
-      if (stale) await show(current().params, true);
+      const { params } = current();
+      if (stale) await show(params, true);
       else if (performance.now() - readAt > GIT_INTERVAL)
-        await Promise.all([files, file].map((part) => part.show(current().params, true)));
-      else return;
+        await Promise.all([files.show(params, true), file.show(params, true)]);
+      // The index does not notice an edit to a file that it does not parse.
+      else return file.hasSymbols() || file.show(params, true);
       readAt = performance.now();
     },
     (error) => {

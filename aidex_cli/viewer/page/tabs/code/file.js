@@ -40,7 +40,7 @@ export function fileView(signal) {
   const outline = h("aside.side.signatures", h(".toolbar", heading("Signatures")), signatures);
   const element = h(".panes.file", h(".pane", bar, problem, source.element), outline);
   const [isNewText, isNewOutline, isNewPlace] = [differs(), differs(), differs()];
-  let shown;
+  let [shown, hasSymbols] = [undefined, true];
 
   function title(path, ...rest) {
     const cut = path.lastIndexOf("/") + 1;
@@ -61,6 +61,7 @@ export function fileView(signal) {
         records("show", { ...given, target: [`./${path}`] }, options),
         records("sig", { ...given, path: [`./${path}`], limit: MOST_SIGNATURES }, options),
       ]);
+      hasSymbols = symbols.length > 0;
       if (isNewOutline([path, symbols]))
         fill(
           signatures,
@@ -93,6 +94,7 @@ export function fileView(signal) {
   return {
     element,
     outline,
+    hasSymbols: () => hasSymbols,
     show({ path }, stale) {
       element.hidden = !path;
       if (path) point();
