@@ -27,7 +27,7 @@ def normalise(words: Sequence[str]) -> list[str]:
 def parse(words: Sequence[str]) -> Parsed | None:
     """The action and its arguments as text, exactly as Typer would read them, or None.
 
-    The one addition is a negative number as an argument, which Typer would refuse as an unknown option.
+    Typer would refuse two arguments as unknown options: a negative number, and text that starts `- `.
     """
     if not words or words[0] not in COMMANDS:
         return None
@@ -49,7 +49,7 @@ def parse(words: Sequence[str]) -> Parsed | None:
     for word in rest:
         if word == "--":
             arguments.extend(rest)
-        elif word == "-" or not word.startswith("-") or word[1].isdigit():
+        elif word == "-" or not word.startswith("-") or word[1].isdigit() or word[1] == " ":
             arguments.append(word)
         else:
             flag, equals, attached = word.partition("=") if word.startswith("--") else (word, "", "")

@@ -109,3 +109,8 @@ def test_long_texts_are_paged_over_mcp_and_whole_in_the_shell(aidex, mcp):
             assert len(str(page)) < 8200
             records += page
         assert "".join(record.get(field, "") for record in records) == text
+
+
+def test_a_note_may_start_with_a_bullet(aidex):
+    aidex("note", "write", "- one\n- two")
+    assert aidex("note").record["text"] == "- one\n- two"
