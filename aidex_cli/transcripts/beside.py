@@ -26,6 +26,16 @@ def thread_names(path: str) -> dict[str, str]:
     return {id: name for id, name in last.items() if name.strip()}
 
 
+def gemini_parts(files: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each session id and path, what tells that file from the session's first.
+
+    A session may go on in a new file, named by its time. A `.json` and its `.jsonl` are the same part.
+    """
+    named = sorted((os.path.basename(path).partition(".json")[0], id, path) for id, path in files)
+    first = {id: name for name, id, _ in reversed(named)}
+    return {path: "" if name == first[id] else name for name, id, path in named}
+
+
 class GeminiFolders:
     """Older versions name a project only by a hash, which is matched against the folders that are known."""
 

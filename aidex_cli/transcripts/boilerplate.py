@@ -11,7 +11,8 @@ _ELEMENTS = r"""
     | recommended_plugins | skill | turn_aborted | user_(?:shell_command|info|references|action)
     | additional_data | image_local_path | conversation_history_summary | cb_summary | state_snapshot
 """
-_OPENING = re.compile(rf"<({_ELEMENTS})(?:\s[^<>]{{0,500}})?>", re.VERBOSE)
+_FENCE = "```"
+_OPENING = re.compile(rf"<({_ELEMENTS})(?:\s[^<>]{{0,500}})?> | {_FENCE}", re.VERBOSE)
 _COMMAND = re.compile(r"<command[-_]name>([^<]*)</")
 _ARGUMENTS = re.compile(r"<command[-_]args>(.*)</command[-_]args>", re.DOTALL)
 _WRAPPING = re.compile(r"</?user_query>|\A<image\b[^<>]*>\Z|\A</image>\Z")
@@ -45,17 +46,19 @@ def typed_text(text: str) -> str:
 
 def _without_elements(text: str) -> str:
     kept = []
-    copied = 0
+    copied = passed = 0
     unclosed = set()
     for opening in _OPENING.finditer(text):
-        # Between backticks, the user is talking about the element.
-        if opening.start() < copied or opening[1] in unclosed or text.endswith("`", 0, opening.start()):
+        # Between backticks or in a code block, the user is talking about the element.
+        if opening.start() < passed or opening[1] in unclosed or text.endswith("`", passed, opening.start()):
             continue
-        closing = f"</{opening[1]}>"
+        closing = f"</{opening[1]}>" if opening[1] else _FENCE
         end = text.find(closing, opening.end())
         if end < 0:
             unclosed.add(opening[1])
             continue
-        kept.append(text[copied : opening.start()])
-        copied = end + len(closing)
+        passed = end + len(closing)
+        if opening[1]:
+            kept.append(text[copied : opening.start()])
+            copied = passed
     return "".join(kept) + text[copied:]

@@ -12,7 +12,8 @@ from aidex_cli.core.memory import home, private_folder
 from aidex_cli.core.report import progress, warn
 from aidex_cli.transcripts import beside
 from aidex_cli.transcripts.agents import AGENTS
-from aidex_cli.transcripts.summaries import TITLE, Redact, Transcript, line, summarised, version_of
+from aidex_cli.transcripts.answers import Redact
+from aidex_cli.transcripts.summaries import TITLE, Transcript, line, summarised, version_of
 
 _CACHE = "transcripts.json"
 _SHORTEST_PREFIX = 4
@@ -67,7 +68,7 @@ class Catalog:
         self._rows[whole.path] = list(whole)
         if transcript.title_rank > whole.title_rank:
             whole = whole._replace(title=transcript.title, title_rank=transcript.title_rank)
-        return whole._replace(folder=whole.folder or transcript.folder)
+        return whole._replace(folder=whole.folder or transcript.folder, part=transcript.part)
 
     def save(self) -> None:
         if self._rows == self._kept:
@@ -119,10 +120,11 @@ class Catalog:
         """One file for each source, last active first, with what the agents keep beside the files."""
         names = self._thread_names()
         folders = beside.GeminiFolders({each.folder for each in transcripts})
+        parts = beside.gemini_parts((each.id, each.path) for each in transcripts if each.agent == "gemini")
         newest: dict[str, Transcript] = {}
         for each in sorted(transcripts, key=lambda each: (each.updated, each.path), reverse=True):
             if each.agent == "gemini":
-                each = each._replace(folder=folders.of(each.path))
+                each = each._replace(folder=folders.of(each.path), part=parts[each.path])
             elif each.agent == "codex" and each.id in names:
                 each = each._replace(title=names[each.id], title_rank=beside.NAMED)
             newest.setdefault(each.source, each)

@@ -19,6 +19,8 @@ class Turn(NamedTuple):
     role: str
     text: str
     time: float | None
+    # Whether the agent had just asked for a credential.
+    answers: bool = False
 
 
 class Rewound(Exception):

@@ -13,6 +13,7 @@ import orjson
 
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.text import text_of
+from aidex_cli.transcripts import answers
 from aidex_cli.transcripts.agents import AGENTS
 from aidex_cli.transcripts.conversation import Conversation, Json, Rewound, Turn
 
@@ -37,6 +38,8 @@ class Place(NamedTuple):
     marked: int
     checksum: int
     state: Any
+    # Whether the last turn asks for a credential.
+    asked: bool = False
 
 
 class Reading(NamedTuple):
@@ -82,6 +85,7 @@ def glance(agent: str, path: str) -> tuple[Conversation, bool]:
     for record in tail:
         conversation.take(record)
     conversation.finish()
+    answers.mark(conversation.turns)
     if whole:
         return conversation, True
     if not conversation.turns:  # The end rewinds to somewhere in between.
@@ -139,7 +143,9 @@ def _lines(file: BinaryIO, conversation: Conversation, start: Place, characters:
         _require_records(conversation.path, parsed)
     mark = (len(last[-_MARKED:]), zlib.crc32(last[-_MARKED:])) if last else (start.marked, start.checksum)
     ended = conversation.characters < characters
-    return Reading(conversation, Place(offset, *mark, conversation.finish()), ended, damaged)
+    state = conversation.finish()
+    asked = answers.mark(conversation.turns, start.asked)
+    return Reading(conversation, Place(offset, *mark, state, asked), ended, damaged)
 
 
 def _document(agent: str, path: str) -> Reading:
@@ -149,7 +155,9 @@ def _document(agent: str, path: str) -> Reading:
     _require_records(path, len(record))
     conversation = _reader(agent, path)
     conversation.take(record)
-    return Reading(conversation, Place(0, 0, 0, conversation.finish()), ended=True)
+    state = conversation.finish()
+    answers.mark(conversation.turns)
+    return Reading(conversation, Place(0, 0, 0, state), ended=True)
 
 
 def _require_records(path: str, count: int) -> None:

@@ -1,13 +1,12 @@
 """A transcript in brief."""
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
+
+from aidex_cli.transcripts.answers import Redact, redacted
 
 if TYPE_CHECKING:
     from aidex_cli.transcripts.conversation import Conversation
-
-Redact = Callable[[str], str]
 
 TITLE, _EXCERPT = 100, 160
 # A text is redacted before it is cut, so that no credential is cut in half, but only this far.
@@ -53,7 +52,8 @@ class Transcript(NamedTuple):
 def summarised(
     agent: str, path: str, version: str, read: "Conversation", whole: bool, redact: Redact
 ) -> Transcript:
-    requests = [turn.text for turn in read.turns if turn.role == "user"] or [""]
+    asked = [turn for turn in read.turns if turn.role == "user"]
+    requests = [redacted(turn, redact, _REDACTED) for turn in asked[:1] + asked[-1:]] or [""]
     replies = [turn.text for turn in read.turns if turn.role != "user"] or [""]
     times = [turn.time for turn in read.turns if turn.time] or [int(version.split()[1]) / 1e9]
     title = line(read.title or requests[0] or replies[0], TITLE, redact)

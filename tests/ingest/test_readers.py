@@ -158,8 +158,30 @@ def test_gemini_replaces_rewinds_and_sets(home):
     log.write(log.turn("assistant", "seen"), {"$rewindTo": asked})
     assert follow() == ["one", "final"]
     log.write({"$set": {"messages": [log.turn("user", "only this")], "summary": "Short"}})
-    assert follow() == ["only this"]
+    assert follow() == ["one", "final", "only this"]
     assert read("gemini", str(log.path)).conversation.title == "Short"
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_gemini_compression_loses_nothing_and_repeats_nothing(home, at_once):
+    log = Gemini(home, "/srv/shop").say("one", "two", "three", "four")
+    follow = Follower(log)
+    follow()
+    kept = [
+        log.turn("user", "<state_snapshot>So far</state_snapshot>"),
+        log.turn("assistant", "Got it. Thanks for the additional context!"),
+        log.turn("user", "three"),
+        log.turn("assistant", "four"),
+    ]
+    log.write(*([{"$set": {"messages": kept}}] if at_once else kept)).write(kept[-1]).say("five", "two")
+    assert follow() == texts(log) == ["one", "two", "three", "four", "five", "two"]
+    assert follow.restarts == 0
+
+
+def test_elements_in_a_code_block_are_the_users(home):
+    typed = "Parse this:\n```xml\n<skill>archery</skill>\n```"
+    log = Claude(home, "/srv/shop").say(f"<system-reminder>```</system-reminder>{typed}<tick>1</tick>")
+    assert texts(log) == [typed]
 
 
 def test_gemini_older_files_and_hashed_folders(home, aidex, project):

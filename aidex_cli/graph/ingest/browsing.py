@@ -7,6 +7,7 @@ from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing
+from aidex_cli.transcripts.answers import redacted
 from aidex_cli.transcripts.summaries import Transcript, summarised
 
 # A longer message is given in pieces, so that a page of MCP can end inside it.
@@ -50,8 +51,7 @@ def showing(names: Sequence[str], last: int | None) -> Iterator[Record]:
         if db:
             yield from (each.record() for each in statements.of_source(db, summary["id"]))
         skipped = 0 if last is None else max(0, len(turns) - last)
-        for number, (role, said, time) in enumerate(turns[skipped:], skipped + 1):
-            text = filing.redact(said)
+        for number, (role, text, time) in enumerate(turns[skipped:], skipped + 1):
             message = {"type": "message", "number": number, "role": role, "time": iso(time)}
             yield from (message | {"text": text[at : at + _PIECE]} for at in range(0, len(text), _PIECE))
 
@@ -71,7 +71,8 @@ def _read(filing: Filing, transcript: Transcript) -> tuple[Record, _Turns]:
         "file": transcript.path,
         "resume": resume.command(transcript),
     }
-    return _summary(filing, transcript) | details, conversation.turns
+    turns = [(turn.role, redacted(turn, filing.redact), turn.time) for turn in conversation.turns]
+    return _summary(filing, transcript) | details, turns
 
 
 def _stored(filing: Filing, name: str) -> tuple[Record, _Turns]:

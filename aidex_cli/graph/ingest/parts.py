@@ -6,6 +6,7 @@ from typing import NamedTuple
 from aidex_cli.graph.ingest import cutting
 from aidex_cli.graph.ingest.quotes import Quote
 from aidex_cli.graph.redaction import Redactor
+from aidex_cli.transcripts.answers import redacted
 from aidex_cli.transcripts.reading import Place, Unreadable, read
 from aidex_cli.transcripts.summaries import Transcript, summarised
 
@@ -40,7 +41,7 @@ def parts(due: Sequence[tuple[Transcript, Place | None]]) -> Iterator[Part | str
             said = [
                 Quote(cutting.MARKS[turn.role] + piece, int(turn.time or transcript.updated))
                 for turn in conversation.turns
-                for piece in cutting.pieces(redact(cutting.unmarked(turn.text)))
+                for piece in cutting.pieces(redacted(turn._replace(text=cutting.unmarked(turn.text)), redact))
             ]
             continued = conversation.continued
             length = reached.offset - (place.offset if place and continued else 0)
