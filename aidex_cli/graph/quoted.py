@@ -34,7 +34,7 @@ _NEAREST, _SPARE = 1000, 4
 def recalled(
     query: str, reading: Reading, project: Project, mode: retrieval.Mode, limit: int
 ) -> list[Record]:
-    """The best passages, from as many different sources as are worth it, and none of an excluded one."""
+    """The best passages, from as many different sources as match, and none of an excluded one."""
     db = memory()
     circles: defaultdict[bool, dict[int, tuple[str, str]]] = defaultdict(dict)
     for shelf, (kind, namespace) in passages.shelves(db, quotes.KINDS, reading.names).items():
@@ -52,7 +52,10 @@ def recalled(
     ]
     chosen.sort(key=lambda choice: -choice[0])
     floor = _WEAK * max((choice[0] for choice in chosen), default=0)
+    # No source speaks twice while another that is worth hearing has not spoken.
+    best = {each.source: each for *_, each in reversed(chosen)}
     chosen = [choice for choice in chosen if choice[0] >= floor]
+    chosen.sort(key=lambda choice: choice[2] != best[choice[2].source])
     # However well other projects' passages match, half of the places go to this one's.
     own = [choice for choice in chosen if not choice[1]][: (limit + 1) // 2]
     records: dict[str, tuple[bool, Record]] = {}

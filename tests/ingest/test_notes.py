@@ -102,6 +102,40 @@ def test_a_vault_that_is_not_there_loses_nothing(aidex, vault, home):
     assert passages(aidex, "ninety")
 
 
+def test_a_renamed_note_and_a_moved_vault_keep_exclusions(aidex, vault):
+    write(vault, {"Private.md": "An ocelot", "Old.md": "A heron"})
+    ingest(aidex, vault)
+    aidex("curate", "exclude", f"note:{vault}/Private.md")
+    write(vault, {"Private.md": "An ocelot, edited"})
+    ingest(aidex, vault)
+    (vault / "Private.md").rename(vault / "Diary.md")
+    assert ingest(aidex, vault).records[1]["moved"] == 1
+    before, moved = edges(aidex), vault.rename(vault.with_name("moved"))
+    write(moved, {"Diary.md": "An ocelot, edited again"})
+    (moved / "Old.md").unlink()
+    ingest(aidex, moved)
+    assert (passages(aidex, "ocelot heron"), edges(aidex)) == ([], before)
+    assert [each["source"] for each in passages(aidex, "ninety")] == [f"note:{moved}/services/Orders.md"]
+    assert f"{vault}/" not in str(aidex("graph", "sources").records)
+
+
+def test_another_vault_takes_nothing_from_one_that_is_unmounted(aidex, vault, tmp_path):
+    write(vault, {"Template.md": "Fill me in"})
+    ingest(aidex, vault)
+    vault.rename(vault.with_name("unmounted"))
+    write(tmp_path / "other", {"Template.md": "Fill me in"})
+    assert "moved" not in ingest(aidex, tmp_path / "other").records[1]
+    assert passages(aidex, "ninety")
+
+
+def test_pictures_and_packages_are_left_out_and_a_bad_property_costs_only_itself(aidex, tmp_path):
+    text = "---\ntitle: Refunds: a guide\ntags:\n  - billing\n---\n[see][r]\n\n[r]: Other.md#top\n\n"
+    text += f"![](data:image/png;base64,{'iVBORw0K' * 300})\n\n## Drawing\n```json\n{'[1] ' * 300}\n```\n"
+    write(tmp_path / "notes", {"Guide.md": text, "node_modules/x/README.md": "walrus"})
+    assert ingest(aidex, tmp_path / "notes").records[1]["passages"] == 1
+    assert edges(aidex) == {("Guide", "tagged", "#billing"), ("Guide", "links to", "Other")}
+
+
 def test_one_vault_in_two_namespaces_and_no_credential(aidex, vault):
     write(vault, {"2025-03-10.md": "The staging password is Walnut#4821"})
     ingest(aidex, vault)

@@ -9,7 +9,7 @@ from aidex_cli.core.memory import memory
 from aidex_cli.core.project import Project
 from aidex_cli.graph.ingest import parts, transcripts
 from aidex_cli.search import embeddings
-from benchmarks.transcript_files import MARCH, WRITERS, Claude, Codex
+from benchmarks.transcript_files import MARCH, WRITERS, Claude, Codex, Gemini
 from tests.driver import eventually, repository, write
 
 DAY = 86400
@@ -129,6 +129,41 @@ def test_credentials_are_never_stored(aidex, home, project):
     for path in filter(lambda path: path.is_file(), (home / ".aidex").rglob("*")):
         assert TOKEN[4:14].lower().encode() not in (data := path.read_bytes().lower())
         assert b"walnut" not in data
+
+
+def test_a_credential_that_answers_a_question_is_never_stored(aidex, home, project):
+    log = Claude(home, project).say("Deploy it", "What is the deploy user's password?")
+    ingest(aidex)
+    log.say(
+        "Walnut4821!x", "Now I need the API key.", "sure, f3a9c1d27be04588a1c6e9d0b7f24c35", "请告诉我密码"
+    )
+    log.say("是qwer7788", "Which key should I sort by?", "created_at, in orders.py", "And the passphrase?")
+    log.say("swordfish")
+    ingest(aidex)
+    shown = str(aidex("transcript", "show", log.id).records)
+    kept = shown.encode() + b"".join(path.read_bytes() for path in (home / ".aidex").glob("*.*"))
+    assert not [each for each in (b"Walnut", b"f3a9c1d2", b"qwer77", b"swordfish") if each in kept]
+    assert "created_at, in orders.py" in shown
+
+
+def test_a_gemini_session_that_goes_on_in_a_new_file_keeps_the_old(aidex, home, project):
+    log = Gemini(home, project).say("A walrus")
+    ingest(aidex)
+    log.path = log.path.with_name(log.path.name.replace("T09", "T11"))
+    log.write({"sessionId": log.id}).say("A heron")
+    ingest(aidex)
+    assert [text[1:] for *_, text in stored()] == ["A walrus", "A heron"]
+    aidex("curate", "exclude", log.source)
+    assert recall(aidex, "walrus heron") == []
+
+
+def test_five_passages_come_from_five_conversations(aidex, home, project):
+    filler = "Some other matter entirely, at length. " * 20
+    Claude(home, project).say(*["The walrus swam to the harbour.", filler] * 6)
+    for number in range(4):
+        Claude(home, project).say(f"A walrus, {number}.", filler)
+    ingest(aidex)
+    assert len({each["source"] for each in recall(aidex, "walrus harbour")}) == 5
 
 
 def test_a_killed_run_resumes_and_overlapping_runs_agree(aidex, home, project):

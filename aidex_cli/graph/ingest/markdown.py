@@ -19,6 +19,11 @@ _WIKILINK = re.compile(r"\[\[([^\[\]\n|#^]{0,250})(?:[|#^][^\[\]\n]{0,500})?\]\]
 _LINK = re.compile(
     r"\]\(<?([^()<>\n#:]{1,250}\.(?:md|markdown|mdx))(?:#[^()\n]{0,200})?>?(?: \"[^\"\n]{0,200}\")?\)"
 )
+_DEFINED = re.compile(r"[^:#]+\.(?:md|markdown|mdx)(?=#|$)")
+# An image pasted as data, and the drawing that Obsidian's Excalidraw keeps in a comment.
+_PICTURE = re.compile(
+    r"data:[\w/+.-]{1,50};base64,[\w+/=]+|^#{1,2} Drawing\n```(?:compressed-)?json\n[^`]*```", re.MULTILINE
+)
 _TAG = re.compile(r"(?<!\S)#(?![\d/-]+(?![\w/-]))([\w/-]{1,100})")
 _ATTACHMENT = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|bmp|avif|pdf|mp[34]|wav|m4a|ogg|flac|webm|mov|mkv|canvas|base|zip)$", re.I
@@ -42,6 +47,11 @@ class Note(NamedTuple):
     fault: str
 
 
+def without_pictures(text: str) -> str:
+    """Every other line stays where it was."""
+    return _PICTURE.sub(lambda picture: "\n" * picture[0].count("\n"), text)
+
+
 def parse(text: str) -> Note:
     front = _FRONT_MATTER.match(text[:_LONGEST_FRONT_MATTER])
     fields, fault = _fields(front[1]) if front else ({}, "")
@@ -50,7 +60,8 @@ def parse(text: str) -> Note:
     blocks = [Block("", 1, front[1])] if front else []
     prose = []
     lines = body.split("\n")
-    tokens = _PARSER.parse(body)
+    found: dict[str, Any] = {}
+    tokens = _PARSER.parse(body, found)
     heading = ""
     for at, token in enumerate(tokens):
         if token.type == "inline":
@@ -65,7 +76,9 @@ def parse(text: str) -> Note:
         target.strip().removesuffix("\\")
         for target in _WIKILINK.findall(f"{front[1] if front else ''}{said}")
     ]
-    links += [posixpath.join(".", unquote(target)) for target in _LINK.findall(said)]
+    defined = (_DEFINED.match(each["href"]) for each in found.get("references", {}).values())
+    targets = (*_LINK.findall(said), *(each[0] for each in defined if each))
+    links += [posixpath.join(".", unquote(target)) for target in targets]
     listed = (tag for each in _values(fields, "tags", "tag") for tag in each.split())
     tags = (tag.strip("#/").lower() for tag in (*listed, *_TAG.findall(said)))
     return Note(
@@ -84,14 +97,20 @@ def stem(path: str) -> str:
 
 
 def _fields(front: str) -> tuple[dict[str, Any], str]:
+    """One bad property, such as a title with a colon in it, does not cost the others."""
+    if (fields := _loaded(front)) is not None:
+        return fields, ""
+    each = (_loaded(text) or {} for text in re.split(r"\n(?=\w)", front))
+    return {name: value for one in each for name, value in one.items()}, "its front matter is not valid YAML"
+
+
+def _loaded(text: str) -> dict[str, Any] | None:
     try:
         # This loader makes every value a string, so that `no` and `1.10` stay what they say.
-        fields = yaml.load(front, yaml.BaseLoader)
+        fields = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
-        return {}, "its front matter is not valid YAML"
-    return {str(name).lower(): value for name, value in fields.items()} if isinstance(
-        fields, dict
-    ) else {}, ""
+        return None
+    return {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else {}
 
 
 def _values(fields: dict[str, Any], *names: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from aidex_cli.core.report import progress, warn
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.core.text import text_of
 from aidex_cli.graph import sources, store
-from aidex_cli.graph.ingest import cutting, markdown, quotes, runs
+from aidex_cli.graph.ingest import cutting, markdown, moves, quotes, runs
 from aidex_cli.graph.ingest.quotes import DOCUMENT, Quote
 from aidex_cli.graph.model import Entity
 from aidex_cli.graph.names import folded, key_of
@@ -30,6 +31,7 @@ from aidex_cli.graph.redaction import Redactor
 PREFIX = "note:"
 MAX_BYTES = 8 << 20
 _BATCH = 250
+_PACKAGES = ("node_modules", "site-packages")
 
 
 class _Stamp(NamedTuple):
@@ -39,6 +41,7 @@ class _Stamp(NamedTuple):
     aliases: list[str]
     tags: list[str]
     links: list[str]
+    digest: str
     # The entity's name, its aliases and the names that it links to, as they were last written.
     written: list[object] | None = None
 
@@ -49,7 +52,9 @@ def ingest(project: Project, folder: str, namespace: str, dry_run: bool) -> Iter
     yield _Vault(folder, namespace).survey()
     if not dry_run:
         with runs.alone("notes"):
-            counts = _Vault(folder, namespace).ingest()
+            vault = _Vault(folder, namespace)
+            moved = vault.follow_moves()
+            counts = {**(_Vault(folder, namespace) if moved else vault).ingest(), "moved": moved or None}
         yield {"type": "ingested", **counts, "embedded": runs.embed(project, [DOCUMENT], [namespace])}
 
 
@@ -87,6 +92,25 @@ class _Vault:
             "namespace": self._namespace,
         }
 
+    def follow_moves(self) -> int:
+        """Rename the sources of notes that have moved here, or within here. Returns how many."""
+        db, arrived = memory(), [path for path in self._changed if path not in self._stamps]
+        known = {
+            name.removeprefix(PREFIX): _Stamp(*json.loads(stamp))
+            for (home, name), stamp in (sources.stamps(db, PREFIX) if arrived else {}).items()
+            if home == self._namespace and stamp
+        }
+        folder = self._prefix.removeprefix(PREFIX)
+        digests = {folder + path: self._digest(path) for path in arrived} if known else {}
+        found = moves.matched(folder, digests, {path: stamp.digest for path, stamp in known.items()})
+        with transaction(db):
+            for old, new in found.items():
+                # It is read again, since its passages bear its name.
+                stamp = json.dumps(known[old]._replace(version=""))
+                sources.register(db, self._namespace, PREFIX + old, stamp=stamp)
+                moves.rename(db, self._namespace, PREFIX + old, PREFIX + new)
+        return len(found)
+
     def ingest(self) -> Record:
         db = memory()
         counts = Counter(notes=0, removed=len(self._gone), passages=0, relations=0)
@@ -94,6 +118,13 @@ class _Vault:
             for path in self._gone:
                 store.remove(db, self._namespace, self._prefix + path)
                 del self._stamps[path]
+        # An excluded note must still be recognised when it moves.
+        for path in self._excluded & self._stamps.keys():
+            if (digest := self._digest(path)) != self._stamps[path].digest:
+                self._stamps[path] = self._stamps[path]._replace(digest=digest)
+                sources.register(
+                    db, self._namespace, self._prefix + path, stamp=json.dumps(self._stamps[path])
+                )
         for start in range(0, len(self._changed), _BATCH):
             progress("Ingesting notes", start, len(self._changed))
             batch = self._changed[start : start + _BATCH]
@@ -111,7 +142,12 @@ class _Vault:
 
     def _walk(self) -> Iterator[tuple[str, str]]:
         """Hidden and ignored files are passed over, and links are not followed."""
-        walker = rignore.walk(Path(self._folder), read_parents_ignores=False, require_git=False)
+        walker = rignore.walk(
+            Path(self._folder),
+            read_parents_ignores=False,
+            require_git=False,
+            should_exclude_entry=lambda path: path.name in _PACKAGES,
+        )
         while True:
             try:
                 path = next(walker)
@@ -135,6 +171,13 @@ class _Vault:
         above = (os.path.join(self._folder, *folders[:depth]) for depth in range(len(folders) + 1))
         return all(os.access(each, os.R_OK | os.X_OK) or not os.path.exists(each) for each in above)
 
+    def _digest(self, path: str) -> str:
+        try:
+            with open(os.path.join(self._folder, path), "rb") as file:
+                return _digest(file.read(MAX_BYTES + 1))
+        except OSError:
+            return ""
+
     def _read(self, path: str) -> list[Quote] | None:
         full = os.path.join(self._folder, path)
         try:
@@ -148,10 +191,10 @@ class _Vault:
             cause = f"over {MAX_BYTES >> 20} MiB" if len(data) > MAX_BYTES else "not text"
             warn(f"Skipped {full}: it is {cause}.")
             return None
-        note = markdown.parse(cutting.unmarked(self._redact(text)))
+        note = markdown.parse(cutting.unmarked(self._redact(markdown.without_pictures(text))))
         if note.fault:
-            warn(f"{full}: {note.fault}, so its aliases and tags were not read.")
-        self._stamps[path] = _Stamp(self._versions[path], note.aliases, note.tags, note.links)
+            warn(f"{full}: {note.fault}, so some of its properties were not read.")
+        self._stamps[path] = _Stamp(self._versions[path], note.aliases, note.tags, note.links, _digest(data))
         time = _dated(note.date) or _dated(_name(path)) or int(modified)
         return cutting.packed(_parts(_name(path), note.blocks, time))
 
@@ -219,6 +262,11 @@ class _Names:
         path = paths.get(nearby) or next(endings, None) or next(iter(paths.values()), None)
         path = path or self._aliased.get(key_of(link))
         return self.of[path] if path else name
+
+
+def _digest(data: bytes) -> str:
+    """Empty for an empty note, which nothing tells from another."""
+    return blake2b(data, digest_size=12).hexdigest() if data else ""
 
 
 def _name(path: str) -> str:
