@@ -55,7 +55,9 @@ _HINT = re.compile(
 )
 _SENTENCE_END = re.compile(r"\. |[\n。]")
 # A word and a number, or letters and digits with a symbol that names do not have.
-_MADE_UP = re.compile(r"[A-Za-z]{4,}\d{2,6}|(?=.*[A-Za-z]{2})\w+[!@#$%^&*][\w!@#$%^&*?+-]*")
+_MADE_UP = re.compile(
+    r"(?:[A-Za-z]{4,}|[A-Za-z]{3,}[013457][a-z]{2,})\d{2,6}|(?=.*[A-Za-z]{2})\w+[!@#$%^&*][\w!@#$%^&*?+-]*"
+)
 _VERSIONED = re.compile(
     r"(?i)(?:python|java|node|postgres|mysql|django|ubuntu|windows|chrome|firefox|android|office|error|http|status"
     r"|safari|debian|centos|redis|keycloak|spring|angular|react|dotnet|lib[a-z]+"
