@@ -2,14 +2,19 @@
 
 import ast
 import json
+import os
 import random
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.harness import McpServer, Table, duration, medians, run
 
+CORES = min(os.cpu_count() or 1, 4)
 SEED = 1
 EDGES = 300
 PROJECTS = 100
@@ -21,40 +26,71 @@ def records(*words: str | Path, cwd: Path) -> list[dict]:
     return [json.loads(line) for line in printed.splitlines()]
 
 
-def call_sites(root: Path) -> dict[str, dict[tuple[str, int], list[int]]]:
-    """By name, the path and line of each call that `ast` sees, with the columns at which the name ends."""
+def calls_in(path: Path) -> list[tuple[str, int, int]]:
+    """The name of each call that `ast` sees, with the line and column at which it ends."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:
+        return []
+    called = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    return [
+        (each.id if isinstance(each, ast.Name) else each.attr, each.end_lineno, each.end_col_offset)
+        for each in called
+        if isinstance(each, ast.Name | ast.Attribute)
+    ]
+
+
+def call_sites(root: Path, pool: Executor) -> dict[str, dict[tuple[str, int], list[int]]]:
+    """By name, the path and line of each call, with its columns."""
     sites: dict[str, dict[tuple[str, int], list[int]]] = defaultdict(lambda: defaultdict(list))
-    for path in sorted(root.rglob("*.py")):
-        try:
-            tree = ast.parse(path.read_bytes())
-        except SyntaxError:
-            continue
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Call) and isinstance(called := node.func, ast.Name | ast.Attribute):
-                name = called.id if isinstance(called, ast.Name) else called.attr
-                sites[name][path.relative_to(root).as_posix(), called.end_lineno].append(
-                    called.end_col_offset
-                )
+    paths = sorted(root.rglob("*.py"))
+    for path, calls in zip(paths, pool.map(calls_in, paths, chunksize=32), strict=True):
+        relative = path.relative_to(root).as_posix()
+        for name, line, column in calls:
+            sites[name][relative, line].append(column)
     return sites
 
 
-def agreement(table: Table, root: Path) -> None:
+def callers_of(root: Path, targets: list[str]) -> dict[str, list[dict]]:
+    """Each target's answer, from one process for each core."""
+
+    def ask(share: list[str]) -> Iterator[tuple[str, list[dict]]]:
+        # Targets are answered in turn, so a name with one known call marks where each answer ends.
+        asked = [word for target in share for word in (target, "end_of_answer")]
+        answers: list[list[dict]] = [[]]
+        for record in records("callers", *asked, "--fields", "path,line,certain,calls", cwd=root):
+            answers.append([]) if record["path"] == "end.py" else answers[-1].append(record)
+        return zip(share, answers[:-1], strict=True)
+
+    with ThreadPoolExecutor(CORES) as threads:
+        shares = threads.map(ask, filter(None, (targets[at::CORES] for at in range(CORES))))
+        return dict(chain.from_iterable(shares))
+
+
+def by_jedi(root: Path, path: str, line: int, ends: list[int]) -> list[tuple[Path | None, int]]:
+    """Where jedi finds the definitions of the names that end at these columns."""
     import jedi
     from jedi.inference.gradual import typeshed
 
     # jedi ships stubs for Django, which would hide the very source that is being asked about.
     typeshed.DJANGO_INIT_PATH = root / "no-stubs.pyi"
-    sites = call_sites(root)
-    # Names are answered in turn, so a name with one known call marks where each answer ends.
-    (root / "end.py").write_text("end_of_answer()\n")
-    asked = [word for name in sites for word in (name, "end_of_answer")]
-    answers: list[list[dict]] = [[]]
-    for record in records("callers", *asked, "--fields", "path,line,certain,calls", cwd=root):
-        answers.append([]) if record["path"] == "end.py" else answers[-1].append(record)
-    listed, missed = [], []
-    for (name, places), answer in zip(sites.items(), answers[:-1], strict=True):
-        listed += [{**each, "name": name} for each in answer if (each["path"], each["line"]) in places]
-        missed += places.keys() - {(each["path"], each["line"]) for each in answer}
+    # Its cache on disk would serve no later run, and two processes would write it at once.
+    jedi.settings.cache_directory = root.parent / f"jedi-{os.getpid()}"
+    script = jedi.Script(path=root / path, project=jedi.Project(root, added_sys_path=[root / "tests"]))
+    text = (root / path).read_bytes().split(b"\n")[line - 1]
+    return [
+        (answer.module_path, answer.line)
+        for end in ends
+        for answer in script.goto(line, len(text[:end].decode()) - 1, follow_imports=True)
+    ]
+
+
+def completeness(table: Table, root: Path, sites: dict[str, dict[tuple[str, int], list[int]]]) -> list[dict]:
+    """Counts the calls that are missed, and returns those that are certain."""
+    answers, listed, missed = callers_of(root, list(sites)), [], []
+    for name, places in sites.items():
+        listed += [{**each, "name": name} for each in answers[name] if (each["path"], each["line"]) in places]
+        missed += places.keys() - {(each["path"], each["line"]) for each in answers[name]}
     total = sum(map(len, sites.values()))
     for place in missed:
         print("missed", *place, file=sys.stderr)
@@ -66,50 +102,49 @@ def agreement(table: Table, root: Path) -> None:
     )
     certain = [record for record in listed if record["certain"]]
     table.row("Calls marked certain", f"{len(certain) / len(listed):.0%}")
+    return certain
 
-    defined = defaultdict(set)
+
+def agreement(table: Table, root: Path) -> None:
+    (root / "end.py").write_text("end_of_answer()\n")
+    defined, homes = defaultdict(set), defaultdict(set)
     for record in records("sig", "--fields", "path,line,symbol", cwd=root):
         defined[record["path"], record["line"]].add(record["symbol"])
-    project = jedi.Project(root, added_sys_path=[root / "tests"])
+        homes[record["symbol"]].add(record["path"])
+    with ProcessPoolExecutor(CORES) as pool:
+        sites = call_sites(root, pool)
+        del sites["end_of_answer"]
+        edges = random.Random(SEED).sample(completeness(table, root, sites), EDGES)
+        # Neighbours go to one process, which then parses their file and its imports once.
+        edges.sort(key=lambda edge: edge["path"])
+        asked = [(root, e["path"], e["line"], sites[e["name"]][e["path"], e["line"]]) for e in edges]
+        found = list(pool.map(by_jedi, *zip(*asked, strict=True), chunksize=10))
+
+    def namesakes(edge: dict, theirs: list[tuple[Path | None, int]]) -> list[str]:
+        inside = ((file.relative_to(root), at) for file, at in theirs if file and file.is_relative_to(root))
+        return [f"{file}:{at}" for file, at in inside if edge["calls"] in defined[file.as_posix(), at]]
+
+    # The same definition, not only the same dotted name: its own callers must hold this call.
+    doubtful = [pair for pair in zip(edges, found, strict=True) if len(homes[pair[0]["calls"]]) > 1]
+    answers = callers_of(root, sorted({target for pair in doubtful for target in namesakes(*pair)}))
     agreed = silent = 0
-    for edge in random.Random(SEED).sample(certain, EDGES):
-        path, line = edge["path"], edge["line"]
-        script = jedi.Script(path=root / path, project=project)
-        text = (root / path).read_bytes().split(b"\n")[line - 1]
-        found = [
-            (answer.module_path, answer.line)
-            for end in sites[edge["name"]][path, line]
-            for answer in script.goto(line, len(text[:end].decode()) - 1, follow_imports=True)
-        ]
-        theirs = {
-            (file.relative_to(root).as_posix(), at)
-            for file, at in found
-            if file and file.is_relative_to(root)
-        }
-        # The same definition, not only the same dotted name: its own callers must hold this call.
-        ours = [f"{file}:{at}" for file, at in theirs if edge["calls"] in defined[file, at]]
-        if ours and (len(homes(defined, edge["calls"])) == 1 or is_listed(root, ours, edge)):
+    for edge, theirs in zip(edges, found, strict=True):
+        ours = namesakes(edge, theirs)
+        listed = (each for target in ours for each in answers[target] if each["certain"])
+        if ours and (
+            len(homes[edge["calls"]]) == 1
+            or any((each["path"], each["line"]) == (edge["path"], edge["line"]) for each in listed)
+        ):
             agreed += 1
         else:
-            silent += not found
-            print("differs", edge, found, file=sys.stderr)
+            silent += not theirs
+            print("differs", edge, theirs, file=sys.stderr)
     measured = f"{agreed / EDGES:.1%} ({silent} of the {EDGES - agreed} others have no answer from jedi)"
     table.row(
         f"{EDGES} random certain calls that jedi resolves alike",
         measured,
         "at least 95%",
         agreed >= 0.95 * EDGES,
-    )
-
-
-def homes(defined: dict[tuple[str, int], set[str]], symbol: str) -> set[str]:
-    return {path for (path, _), symbols in defined.items() if symbol in symbols}
-
-
-def is_listed(root: Path, targets: list[str], edge: dict) -> bool:
-    found = records("callers", *targets, "--no-refresh", cwd=root)
-    return any(
-        each["certain"] and (each["path"], each["line"]) == (edge["path"], edge["line"]) for each in found
     )
 
 
