@@ -31,6 +31,11 @@ _CHARACTERS_PER_COMMIT = 16 << 20
 # Past this many stale folders, one walk of everything is quicker than steering round the rest.
 _MOST_FOLDERS_RELISTED = 200
 
+_FILES_IN_FOLDER = (
+    "SELECT path, skipped FROM files WHERE path >= ?1 AND path < ?1 || char(0x10FFFF) "
+    "AND NOT instr(substr(path, length(?1) + 1), '/')"
+)
+
 
 class Changes(NamedTuple):
     """The paths of the source files that one refresh touched."""
@@ -106,9 +111,13 @@ class Refresh:
 
     def _relist(self, stale: set[str]) -> tuple[dict[str, str | None], set[str]]:
         """The files to look at, each with any reason not to read it, and the files that have gone."""
-        stored = dict[str, str | None](self._db.execute("SELECT path, skipped FROM files"))
         known = {path for path in self._watched if path.endswith("/")}
         listed, everything = self._list(stale, known)
+        same = (self._is_as_stored(path, folder, known) for path, folder in listed.items())
+        if not everything and stale == listed.keys() and all(same):
+            self._seen.update(listed)
+            return {}, set()
+        stored = dict[str, str | None](self._db.execute("SELECT path, skipped FROM files"))
         folders = self._reachable(listed, known)
         for folder in listed.keys() - folders:
             del listed[folder]
@@ -128,15 +137,30 @@ class Refresh:
         found = {
             path: reason
             for path, reason in fresh.items()
-            if not self._complete
-            or path not in stored
-            or (path not in self._watched if reader_of(path) and not reason else reason != stored[path])
+            if not self._complete or path not in stored or self._differs(path, reason, stored[path])
         }
         found.update({path: fresh.get(path) for path in stale if path in present and reader_of(path)})
         keep = {*folders, *self._rule_paths(), *tracked, *present}
         self._watched = {path: stamp for path, stamp in self._watched.items() if path in keep}
         self._seen.update(listed, stale & keep, (self._rule_paths() | tracked) - self._watched.keys())
         return found, stored.keys() - present.keys()
+
+    def _is_as_stored(self, path: str, folder: walk.Folder, known: set[str]) -> bool:
+        """A folder's stamp also changes for files that are ignored, or that came and went."""
+        prefix = path.removeprefix("./")
+        stored = dict[str, str | None](self._db.execute(_FILES_IN_FOLDER, (prefix,)))
+        below = (each for each in known if each.startswith(prefix) and each != path)
+        return (
+            folder.files.keys() == stored.keys()
+            and not any(self._differs(each, reason, stored[each]) for each, reason in folder.files.items())
+            and folder.is_repository == (path in self._repositories)
+            and set(folder.folders)
+            == {each for each in below if each.find("/", len(prefix)) == len(each) - 1}
+        )
+
+    def _differs(self, path: str, reason: str | None, stored: str | None) -> bool:
+        """Whether a listed file is now to be read, or skipped, when before it was not."""
+        return path not in self._watched if reader_of(path) and not reason else reason != stored
 
     def _list(self, stale: set[str], known: set[str]) -> tuple[dict[str, walk.Folder], bool]:
         """The stale folders, or all of them if what is ignored may have changed."""

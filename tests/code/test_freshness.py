@@ -210,3 +210,13 @@ def test_a_watcher_ends_with_its_project(aidex, project, tmp_path):
         project.rename(tmp_path / "moved")
         assert watcher.wait() == 2
         assert b"moved or deleted" in watcher.stderr.read()
+
+
+def test_a_file_that_came_and_went_starts_no_parser(project, monkeypatch):
+    write(project, {"a.py": function("one"), "data/tool.db": ""})
+    eventually(lambda: open_index(Project(str(project))).is_current())
+    write(project, {"data/tool.db-wal": ""})
+    (project / "data/tool.db-wal").unlink()
+    monkeypatch.delattr("aidex_cli.code.workers.prepare")
+    monkeypatch.delattr("aidex_cli.code.refresh.Refresh._reachable")
+    eventually(lambda: open_index(Project(str(project))).is_current())

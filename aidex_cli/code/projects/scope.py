@@ -89,10 +89,13 @@ def _from_other(
     project: Project, lookup: Callable[[Index], Iterable[Record]], refresh: bool
 ) -> Iterator[Record]:
     with tolerated(project):
-        path = store.store_path(project)
-        if store.existing(path) is None:
-            warn(f"The index of {project.name} ({project.root}) was missing, damaged or old, and is rebuilt.")
-        for record in lookup(open_index(project, refresh=refresh)):
+        index = Index(project)
+        if not index.is_current(sweep=refresh):
+            if store.existing(index.path) is None:
+                named = f"{project.name} ({project.root})"
+                warn(f"The index of {named} was missing, damaged or old, and is rebuilt.")
+            index.update()
+        for record in lookup(index):
             yield {**record, "project": project.root}
 
 
