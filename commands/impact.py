@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -25,7 +24,7 @@ def impact(
 
     Args:
         target: Symbols, files or folders; with none, whatever differs from HEAD.
-        depth: How many steps to follow (default 3; all with tests).
+        depth: How many steps to follow (default 3); with --tests, all that are certain.
         tests: Only the test files.
         no_refresh: Answer from the index as it is, without checking the disk.
 
@@ -34,9 +33,8 @@ def impact(
         aidex impact --tests --fields path --format text | xargs pytest
     """
     index = open_index(call.project, refresh=not no_refresh)
-    depth = depth or (sys.maxsize if tests else 3)
     return (
         each
-        for each in reach.impact(index, target, depth, call.needed)
+        for each in reach.impact(index, target, depth, call.needed, tests=tests)
         if not tests or each["type"] == "test"
     )

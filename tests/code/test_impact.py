@@ -117,11 +117,10 @@ def test_tests_that_reach_it_through_a_fixture(aidex, project):
         "tests/test_outside.py": "def test_it(paid):\n    pass\n",
     }
     write(project, {"tests/a/conftest.py": fixtures, **users, **others})
-    assert affected_tests(aidex, "refund") == {*users, "tests/a/conftest.py", "tests/test_refund.py"}
+    assert affected_tests(aidex, "refund") == {*users, "tests/test_refund.py"}
     assert affected_tests(aidex, "Card.swipe") >= {*users, "tests/a/test_idle.py"}
     assert affected_tests(aidex, "tests/a/conftest.py") == {
         *users,
-        "tests/a/conftest.py",
         "tests/a/test_idle.py",
     }
 

@@ -93,6 +93,10 @@ class File:
             self._named[name] = self.select("name = ?", name)
         return [each for each in self._named[name] if each.symbol == symbol and each.kind != "namespace"]
 
+    def has_function(self, start: str) -> bool:
+        """Whether the name of a function or method here starts so."""
+        return any(each.kind in CALLABLES for each in self.select("name GLOB ?", start + "*"))
+
     def around(self, line: int) -> list[Definition]:
         """The definitions that hold a line, innermost first. A field that a method sets holds nothing."""
         if line in self._around:

@@ -44,6 +44,8 @@ class Dialect(NamedTuple):
     # Methods that run when their type is called, besides one named like it; the member that means calling it.
     constructors: tuple[str, ...] = ()
     maker: str = ""
+    # How the names of tests and their files start, where the runner goes by that.
+    test_names: str = ""
 
     # A line that makes `§` a local variable, a declaration of its type, and a function's result.
     binds: str = _KEYWORD_BINDS
@@ -83,6 +85,7 @@ _PYTHON = Dialect(
     comment="#",
     selves=("self", "cls"),
     builtins=frozenset(dir(builtins)) - {"_"},
+    test_names="test",
     constructors=("__init__", "__new__", "__post_init__"),
     binds=r"^\s*[\w\s,*()\[\]]*§[\w\s,*()\[\]]*(?::[^=]+)?(?<![=!<>]) = |^\s*§=.*[^,]$"
     r"|\bfor [\w\s,*()]*§[\w\s,*()]* in\b|\bas \(?§|§ :=|\blambda\b[^:]*§|^\s*case\b.*§(?![(=])",

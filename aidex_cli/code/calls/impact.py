@@ -1,5 +1,6 @@
 """What a change can reach: the symbols that use what changed, those that use them, and the tests."""
 
+import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from aidex_cli.core.text import text_of
 _USES: tuple[Role, ...] = ("call", "ref")
 _USES_AND_IMPORTS: tuple[Role, ...] = (*_USES, "import")
 
+_DEPTH = 3
+
 # A test runner calls these methods for every type that inherits them.
 _RUN_FOR_SUBTYPES = ("test", "setup", "teardown")
 
@@ -36,13 +39,22 @@ class Change(NamedTuple):
     removed: set[str]
 
 
-def impact(index: Index, arguments: Sequence[str], depth: int, needed: int | None = None) -> Iterator[Record]:
+def impact(
+    index: Index,
+    arguments: Sequence[str],
+    depth: int | None,
+    needed: int | None = None,
+    *,
+    tests: bool = False,
+) -> Iterator[Record]:
     """What is surely affected, nearest first, and then what may be."""
     codebase = Codebase(index)
     change = _named(codebase, arguments) if arguments else _uncommitted(codebase)
-    walk = _Walk(Resolver(codebase), depth, needed, set(change.definitions))
+    # However far away a test is, it counts. But a long chain of guesses leads to every test there is.
+    depths = depth or (sys.maxsize if tests else _DEPTH), depth or _DEPTH
+    walk = _Walk(Resolver(codebase), depths, needed, set(change.definitions))
     for each in change.definitions if not arguments else ():
-        if not is_test(each.file.path):
+        if not _holds_tests(each.file):
             yield _symbol(each.file, each.line, each, 0, certain=True, via=None)
     for file in (*change.files, *(each.file for each in change.definitions)):
         yield from walk.test(file, 0, certain=True, via=None)
@@ -50,9 +62,11 @@ def impact(index: Index, arguments: Sequence[str], depth: int, needed: int | Non
 
 
 class _Walk:
-    def __init__(self, resolver: Resolver, depth: int, needed: int | None, seen: set[Definition]) -> None:
+    def __init__(
+        self, resolver: Resolver, depths: tuple[int, int], needed: int | None, seen: set[Definition]
+    ) -> None:
         self._resolver = resolver
-        self._depth = depth
+        self._depth, self._uncertain_depth = depths
         self._needed = needed
         self._changed = seen
         self._seen: set[Definition | File] = set(seen)
@@ -90,7 +104,7 @@ class _Walk:
         while self._held:
             level, use = self._held.popleft()
             yield from reach(use, level)
-        while frontiers and (level := min(frontiers)) < self._depth:
+        while frontiers and (level := min(frontiers)) < self._uncertain_depth:
             for use in self._uses(frontiers.pop(level), ()):
                 yield from reach(use, level + 1)
 
@@ -145,15 +159,23 @@ class _Walk:
             types = [each for each in self._resolver.owner(user) or () if each not in self._seen]
             self._seen.update(types)
             reached += types
-        if in_test:
+        if _holds_tests(use.file):
             yield from self.test(use.file, level, certain=certain, via=via)
         else:
             yield _symbol(use.file, user.line if user else use.line, user, level, certain=certain, via=via)
 
     def test(self, file: File, level: int, *, certain: bool, via: str | None) -> Iterator[Record]:
-        if is_test(file.path) and file not in self._tests:
+        if file not in self._tests and _holds_tests(file):
             self._tests.add(file)
             yield {"type": "test", "path": file.path, "depth": level, "certain": certain, "via": via}
+
+
+def _holds_tests(file: File) -> bool:
+    """A helper or a sample among the tests is not one to hand to the runner."""
+    if not is_test(file.path):
+        return False
+    start = file.dialect.test_names
+    return not start or file.path.rpartition("/")[2].startswith(start) or file.has_function(start)
 
 
 def _symbol(

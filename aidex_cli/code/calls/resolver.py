@@ -56,7 +56,7 @@ class Resolver:
         """What each use of `name` on a line means. The index keeps lines, so the text gives the columns."""
         text = file.text(line)
         found = list(columns(text, name))
-        if called and len(found) > 1:
+        if found[1:] and (called or all(role == "call" for at, role in file.places(name) if at == line)):
             found = [at for at in found if text[at + len(name) :].lstrip().startswith("(")] or found
         receivers = [receiver(file, line, at) for at in found] or [None]
         meant = [

@@ -130,7 +130,7 @@ def _aliases(resolver: Resolver, name: str, targets: Sequence[Definition]) -> It
     """The files that may import `name` under another one."""
     codebase = resolver.codebase
     exported = [each for each in targets if not each.parent]
-    if targets and not exported and all(each.kind == "method" for each in targets):
+    if not exported and all(each.kind == "method" for each in targets):
         return
     for file in codebase.importing(json.dumps(name, ensure_ascii=False) + ',"'):
         for _, _, taken, alias in file.imports:
