@@ -136,3 +136,10 @@ def test_inherited_and_distant_tests(aidex, project):
     )
     assert affected_tests(aidex, "RATE") == {"tests/base.py", "tests/test_heir.py", "tests/test_views.py"}
     aidex("impact", "RATE", "--tests", "--depth", "3", status=1)
+
+
+def test_importers_of_a_deleted_file(aidex, project):
+    importers = {"tests/test_a.py": "import shop.signals\n", "tests/test_b.py": "from mail import signals\n"}
+    commit(project, {"shop/signals.py": "print()\n", "mail/signals.py": "print()\n", **importers})
+    (project / "shop/signals.py").unlink()
+    assert affected_tests(aidex) == {"tests/test_a.py"}

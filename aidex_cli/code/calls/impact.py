@@ -1,8 +1,10 @@
 """What a change can reach: the symbols that use what changed, those that use them, and the tests."""
 
+import re
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from aidex_cli.code.calls import fixtures
@@ -14,6 +16,7 @@ from aidex_cli.code.calls.walks import by_name, explain_unknown, is_distinctive,
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
 from aidex_cli.code.kinds import CALLABLES, Role
+from aidex_cli.code.languages import language_of
 from aidex_cli.code.symbols import last_name, parse_target
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
@@ -37,6 +40,8 @@ class Change(NamedTuple):
     # Files that changed outside any definition, and the names of definitions that have gone.
     files: list[File]
     removed: set[str]
+    # The paths of source files that have gone.
+    deleted: list[str]
 
 
 def impact(
@@ -79,6 +84,7 @@ class _Walk:
             for name in sorted(change.removed)
             for use in uses(self._resolver, name, (), _USES_AND_IMPORTS, every=True)
         )
+        self._held.extend((1, use) for path in change.deleted for use in self._former_importers(path))
         frontier = change.definitions
         for level in range(1, self._depth + 1):
             reached: list[Definition] = []
@@ -144,6 +150,16 @@ class _Walk:
                 if name in f"{module} {taken}" and self._resolver.imports_file(importer, module, taken, file):
                     yield Use(importer, line, name, None, certain=True)
 
+    def _former_importers(self, path: str) -> Iterator[Use]:
+        """The imports that bear a deleted file's name, unless they lead to a namesake."""
+        name = splitext(basename(path))[0]
+        for importer in self._resolver.codebase.importing(name):
+            for line, module, taken, _ in importer.imports:
+                if name in (taken, *re.split(r"[./\\:]", module)):
+                    found = self._resolver.imported_paths(importer, module, taken)
+                    if not any(name in splitext(each)[0].split("/") for each in found):
+                        yield Use(importer, line, name, None, certain=False)
+
     def _reach(self, use: Use, level: int, reached: list[Definition], *, certain: bool) -> Iterator[Record]:
         # A function that is nested in another is run by it.
         around = use.file.around(use.line)
@@ -187,7 +203,7 @@ def _symbol(
 
 
 def _named(codebase: Codebase, arguments: Sequence[str]) -> Change:
-    change = Change([], [], set())
+    change = Change([], [], set(), [])
     for argument in arguments:
         target = parse_target(codebase.index, argument)
         whole = target.symbol is None and target.line is None
@@ -216,7 +232,7 @@ def _uncommitted(codebase: Codebase) -> Change:
     from aidex_cli.code.history.changes import symbol_changes
     from aidex_cli.code.history.past import History
 
-    history, change = History(codebase.index), Change([], [], set())
+    history, change = History(codebase.index), Change([], [], set(), [])
     if not history.repositories:
         raise BadInput("Outside git there is no uncommitted change. Name a symbol or a path.")
     for repository in history.repositories:
@@ -231,6 +247,8 @@ def _uncommitted(codebase: Codebase) -> Change:
                 change.definitions.extend(dict.fromkeys(filter(None, holders)))
                 if None in holders:
                     change.files.append(file)
+            elif path not in history.present and language_of(path):
+                change.deleted.append(path)
     return change
 
 
