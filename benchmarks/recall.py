@@ -18,6 +18,7 @@ from benchmarks.harness import McpServer, Table, aidex, django, run, scratch
 from benchmarks.transcript_files import Claude, use_home
 
 CONVERSATIONS = Path(__file__).parent / "recall_conversations"
+CHATS = ("everyday", "advice")
 DISTRACTORS, PADDING = 120, 8
 TARGET = 0.94
 
@@ -116,7 +117,10 @@ def report(table: Table, name: str, searches: list[tuple[World, Callable]], targ
 def main() -> None:
     program = aidex()
     with scratch() as folder:
-        worlds = [world(folder, "coding", prose(django(folder))), world(folder, "everyday", [])]
+        worlds = [
+            world(folder, "coding", prose(django(folder))),
+            *(world(folder, name, []) for name in CHATS),
+        ]
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         use_home(folder)
         table = Table("Recall of conversations")

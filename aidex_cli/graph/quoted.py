@@ -26,8 +26,8 @@ _SHOWN, _TITLE = 760, 60
 _ELSEWHERE, _SAME_SOURCE = 0.25, 0.45
 # Other projects' passages gain standing once their evidence is stronger by this much.
 _CLEARLY_BETTER = 0.3
-# A passage under this share of the best one's score is noise.
-_WEAK = 0.15
+# A passage under this share of the best one's score is noise. A source's first needs less, by this factor.
+_WEAK, _UNHEARD = 0.15, 0.5
 _NEAREST, _SPARE = 1000, 4
 
 
@@ -52,10 +52,11 @@ def recalled(
     ]
     chosen.sort(key=lambda choice: -choice[0])
     floor = _WEAK * max((choice[0] for choice in chosen), default=0)
-    # No source speaks twice while another that is worth hearing has not spoken.
-    best = {each.source: each for *_, each in reversed(chosen)}
-    chosen = [choice for choice in chosen if choice[0] >= floor]
-    chosen.sort(key=lambda choice: choice[2] != best[choice[2].source])
+    # No source speaks twice while another has not spoken, unless that one is a mere bystander elsewhere.
+    firsts = {each.source: each for _, far, each in reversed(chosen) if shares[far] > _ELSEWHERE}
+    first = set(firsts.values())
+    chosen = [choice for choice in chosen if choice[0] >= floor * (_UNHEARD if choice[2] in first else 1)]
+    chosen.sort(key=lambda choice: choice[2] not in first)
     # However well other projects' passages match, half of the places go to this one's.
     own = [choice for choice in chosen if not choice[1]][: (limit + 1) // 2]
     records: dict[str, tuple[bool, Record]] = {}

@@ -166,6 +166,16 @@ def test_five_passages_come_from_five_conversations(aidex, home, project):
     assert len({each["source"] for each in recall(aidex, "walrus harbour")}) == 5
 
 
+def test_the_users_own_remark_outranks_advice_on_the_subject(aidex, home, project):
+    advice = "Check each car before you drive it: a car that is hard to drive is a poor bargain."
+    asked = "Tell me what a beginner should look for at a dealer, in a few plain words."
+    advised = Claude(home, project).say(asked, advice)
+    own = Claude(home, project).say("The car is a Corolla, and it is a long drive to the office in winter.")
+    ingest(aidex)
+    assert recall(aidex, "What car do I drive?")[0]["source"] == own.source
+    assert recall(aidex, "What did you tell me about a car to drive?")[0]["source"] == advised.source
+
+
 def test_a_killed_run_resumes_and_overlapping_runs_agree(aidex, home, project):
     for number in range(12):
         Claude(home, project, MARCH + number).say(

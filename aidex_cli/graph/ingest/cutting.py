@@ -10,6 +10,8 @@ from aidex_cli.graph.ingest.quotes import Quote
 # In bytes of UTF-8, which follow meaning across scripts more closely than characters do. A small
 # sentence model blurs anything longer, and the one thing that was said in it is lost.
 SIZE = 300
+# Two speakers share a passage only if one says less than this. A remark would be lost in the reply to it.
+_BRIEF = 60
 
 # A passage of a conversation starts with one of these. Neither is a word, so `user` stays worth searching.
 MARKS = {"user": "\x1e", "assistant": "\x1f"}
@@ -75,6 +77,9 @@ def unmarked(text: str) -> str:
 
 
 def _together(first: Quote, second: Quote) -> bool:
+    speakers = {first.text[0], second.text[0]}
+    if speakers == _LABELS.keys() and min(len(first.text.encode()), len(second.text.encode())) >= _BRIEF:
+        return False
     # A conversation that is taken up days later must not lend its old date to what is said then.
     return second.title in ("", first.title) and second.said_at - first.said_at < 6 * 3600
 

@@ -1,6 +1,7 @@
 """A question as the words worth looking for in what people said, each with a weight."""
 
 import os
+import re
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -32,6 +33,13 @@ def clues(question: str, date_words: str) -> list[Clue]:
     ]
     pairs = [pair for pair in pairwise(telling) if "".join(pair).isascii()][:_MOST_PAIRS]
     return found + [Clue(words.phrase(" ".join(pair)), _PAIR, telling=False) for pair in pairs]
+
+
+def is_personal(question: str) -> bool:
+    """Whether the user asks about their own affairs, and not how to do a thing or what they were told."""
+    own = re.search(r"(?ai)\b(?:i|my|mine)\b|我(?!们)", question)
+    told = r"(?ai)\b(?:your?|assistant|agent|how (?:do|can|should) i)\b|你|怎么|如何"
+    return bool(own) and not re.search(told, question)
 
 
 @cache

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import apsw
 
 from aidex_cli.graph.ingest import periods, questions
+from aidex_cli.graph.ingest.cutting import MARKS
 from aidex_cli.graph.ingest.questions import Clue
 from aidex_cli.search.passages import SHELF_MASK
 
@@ -29,6 +30,12 @@ _K, _B = 1.2, 0.6
 _EFFORT = 2000
 # A passage that shares no word with the question needs this cosine.
 _RELATED = 0.25
+# Once something answers, a passage with this much is worth a place that would stay empty.
+_PLAUSIBLE = 0.15
+# What is left of an assistant's passage when the user asks about their own life. Advice on the same
+# subject is longer than the remark that answers, and uses more of the question's words.
+_NOT_THEIRS = 0.7
+_REWEIGHED = 300
 # A lead over the typical cosine that is smaller than this is not stretched to 1: it may be chance.
 _CLEAR_LEAD = 0.2
 
@@ -62,8 +69,10 @@ class Evidence:
         self._coverage = 0.0
         self._cosines: dict[int, float] = {}
         self._dated: dict[int, float] = {}
+        self._personal = False
 
     def add_words(self, question: str) -> None:
+        self._personal = questions.is_personal(question)
         period = periods.named_in(question, date.today())
         if period:
             self._add_date(period)
@@ -117,6 +126,8 @@ class Evidence:
         full = (_NEARBY + _WHOLE) * bool(self._told) + _DATE * bool(self._dated)
         full += (_MEANING + _WHOLE_MEANING) * bool(meaning)
         places = self._told | {place for place in meaning if self._cosines[place] >= _RELATED}
+        if places:
+            places |= {place for place in meaning if self._cosines[place] >= _PLAUSIBLE}
         # What was said at the very time that the question names needs no word in common with it.
         places |= {place for place, closeness in self._dated.items() if closeness == 1}
         scores = {
@@ -127,7 +138,25 @@ class Evidence:
             for place in sorted(places)
         }
         best = sorted(scores, key=scores.__getitem__, reverse=True)
+        if self._personal:
+            theirs = set(best[:_REWEIGHED]) - self._assistants(best[:_REWEIGHED])
+            scores = {
+                place: score * (1 if place in theirs else _NOT_THEIRS) for place, score in scores.items()
+            }
+            best.sort(key=scores.__getitem__, reverse=True)
         return [Ranked(min(1, scores[place] / full), *divmod(place, 1 << _BITS)) for place in best]
+
+    def _assistants(self, places: Sequence[int]) -> set[int]:
+        """Those in which only an assistant speaks."""
+        rows = self._db.execute(
+            f"""
+            SELECT value FROM json_each(?) CROSS JOIN quotes q
+            ON q.source = value >> {_BITS} AND position = value & {(1 << _BITS) - 1}
+            CROSS JOIN passages p ON p.id = passage WHERE instr(text, ?) AND NOT instr(text, ?)
+            """,
+            (json.dumps(places), MARKS["assistant"], MARKS["user"]),
+        )
+        return {place for (place,) in rows}
 
     def _postings(self, clues: Sequence[Clue]) -> list[_Posting]:
         found = {clue: self._places(clue.match) for clue in clues}
