@@ -49,6 +49,17 @@ def test_nothing_is_sent_without_consent(aidex, home, project, tmp_path, model):
     assert b"Rule two" not in model.received
 
 
+def test_an_exclusion_takes_what_subagents_taught(aidex, home, project, model):
+    log = Claude(home, project).say("Look around")
+    helper = Claude(home, project, id=log.id)
+    helper.path = log.path.parent / log.id / "subagents/agent-a1.jsonl"
+    helper.say("Rule one is about walruses.")
+    ingest(aidex)
+    for action, facts in (("exclude", 0), ("restore", 1)):
+        aidex("curate", action, log.id)
+        assert len(aidex("graph", "recall", "walruses", "--only", "fact", status=None).records) == facts
+
+
 def test_only_a_true_quotation_makes_a_fact(aidex, home, project, model):
     log = Claude(home, project).say(
         f"With {TOKEN}, Billing keeps **amounts** in cents.", "And it calls Ledger."

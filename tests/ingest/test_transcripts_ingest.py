@@ -138,7 +138,7 @@ def test_a_credential_that_answers_a_question_is_never_stored(aidex, home, proje
         "Walnut4821!x", "Now I need the API key.", "sure, f3a9c1d27be04588a1c6e9d0b7f24c35", "请告诉我密码"
     )
     log.say("是qwer7788", "Which key should I sort by?", "created_at, in orders.py", "And the passphrase?")
-    log.say("swordfish")
+    log.say("swordfish").write({"type": "last-prompt", "lastPrompt": "swordfish"})
     ingest(aidex)
     shown = str(aidex("transcript", "show", log.id).records)
     kept = shown.encode() + b"".join(path.read_bytes() for path in (home / ".aidex").glob("*.*"))

@@ -22,6 +22,12 @@ Verdict = Literal["verify", "demote", "reject", "confirm"]
 NEVER = "never"
 
 _STATES = {"verify": "verified", "demote": "candidate", "reject": "rejected"}
+# A conversation's subagents, and the files that it went on in, are the sources `ID/PART`.
+_PART = "name > ? || '/' AND name < ? || '0'"
+_EXCLUDED_WITH = f"""
+    source IN (SELECT id FROM sources WHERE {_PART})
+    AND made_by IN (SELECT made_by FROM exclusions WHERE source = ?)
+"""
 _SUMMARISED = 3
 _SUMMARY_TEXT = 120
 
@@ -108,7 +114,7 @@ def exclude(targets: Targets, words: Sequence[str]) -> Record:
         for each in said:
             change.retire("reviews", "statement = ? AND verdict = ?", each.id, EXCLUDED)
             _rule(change, each.id, EXCLUDED)
-        for source in sources:
+        for source in [part for each in sources for part in (each, *_parts(targets, each))]:
             change.retire("exclusions", "source = ?", source.id)
             targets.db.execute("INSERT INTO exclusions VALUES (?, ?, 0)", (source.id, change.id))
             change.namespaces.add(source.namespace)
@@ -122,10 +128,21 @@ def restore(targets: Targets, words: Sequence[str]) -> Record:
             if not change.retire("reviews", "statement = ? AND verdict = ?", each.id, EXCLUDED):
                 raise BadInput(f"{each.ref} is not excluded. To take back a rejection, verify it or undo.")
         for source in sources:
+            change.retire("exclusions", _EXCLUDED_WITH, source.name, source.name, source.id)
             if not change.retire("exclusions", "source = ?", source.id):
                 raise BadInput(f"{source.name} is not excluded. `aidex graph sources` shows which are.")
             change.namespaces.add(source.namespace)
     return change.record
+
+
+def _parts(targets: Targets, whole: Source) -> list[Source]:
+    """Those that are not excluded already."""
+    rows = targets.db.execute(
+        f"SELECT id, name, namespace FROM sources WHERE {_PART} "
+        "AND id NOT IN (SELECT id FROM excluded_sources)",
+        (whole.name, whole.name),
+    )
+    return list(map(Source._make, rows))
 
 
 def _statements_and_sources(

@@ -14,7 +14,6 @@ class Reader(Linked):
         "custom-title": ("customTitle", CHOSEN),
         "ai-title": ("aiTitle", GENERATED),
         "summary": ("summary", SUMMARISED),
-        "last-prompt": ("lastPrompt", 0),
     }
 
     def message(self, record: Json) -> tuple[str, object] | None:
