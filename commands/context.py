@@ -34,5 +34,5 @@ def context(
     def size(record: Record) -> int:
         return len(json_line(call.printed(record)).encode(errors="replace")) + 1
 
-    search = Search(call.project, call.folder, others=projects_in(call.project, scope))
+    search = Search(call.project, call.folder, others=projects_in(call.project, scope), closed_tasks=False)
     return Context(search, question, budget, size).records()

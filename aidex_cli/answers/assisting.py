@@ -6,7 +6,6 @@ from typing import Literal
 
 from aidex_cli.answers.hits import Hit
 from aidex_cli.answers.searching import Search
-from aidex_cli.core import config
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.search import consent, language_model
@@ -121,6 +120,6 @@ def _disclosed(hit: Hit) -> Record | None:
             "text": fields["text"],
         }
     told = {"path": hit.place.path, "kind": hit.place.kind}
-    if config.get("llm.send_code", hit.project):
+    if consent.covers_file(hit.project, hit.place.path):
         return {**told, "name": hit.place.symbol, "text": hit.fields()["text"]}
     return told if hit.place.prose else {**told, "name": hit.place.symbol}

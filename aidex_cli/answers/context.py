@@ -159,11 +159,9 @@ class Context:
         yield from pinned
         for hit in hits:
             fields = hit.fields()
-            if hit.source == "task" and fields["status"] not in ("done", "cancelled"):
-                yield {"type": "task", **fields}
-            elif hit.source == "note":
-                yield {"type": "note", **fields}
-            elif hit.source == "fact" and not _among(fields, pinned):
+            if hit.source != "fact":
+                yield {"type": hit.source, **fields}
+            elif not _among(fields, pinned):
                 origin = fields.pop("origin")
                 yield {**fields, "source": origin}
 

@@ -23,8 +23,11 @@ _PASSAGES_PER_HIT = 4
 class Memory:
     """What `projects` remember, as `reader` sees it from `folder`. None stands for all projects."""
 
-    def __init__(self, reader: Project, folder: str, projects: Sequence[Project] | None) -> None:
+    def __init__(
+        self, reader: Project, folder: str, projects: Sequence[Project] | None, *, closed_tasks: bool
+    ) -> None:
         self._reader, self._folder, self._projects = reader, folder, projects
+        self._closed_tasks = closed_tasks
 
     def find(self, query: str, sources: Collection[Source], mode: retrieval.Mode, limit: int) -> list[Hit]:
         db = existing_memory()
@@ -33,7 +36,13 @@ class Memory:
         for source in (source for source in SOURCES if source in stocked):
             owners = self._namespaces() if source == "fact" else self._project_ids()
             found = retrieval.find(
-                query, [source], owners, project=self._reader, mode=mode, limit=_PASSAGES_PER_HIT * limit
+                query,
+                [source],
+                owners,
+                project=self._reader,
+                mode=mode,
+                limit=_PASSAGES_PER_HIT * limit,
+                without=_of_closed_tasks() if source == "task" and not self._closed_tasks else None,
             )
             made = {"task": self._tasks, "note": self._notes, "fact": self._facts}[source](found, query)
             for rank, hit in zip(range(limit), made if found else (), strict=False):
@@ -95,3 +104,13 @@ class Memory:
                 record["text"] = f"These conflict: {' | '.join(record.pop('texts'))}"
             key = ("fact", record.get("id") or tuple(record["ids"]))
             yield Hit("fact", key, score, partial(dict, record, origin=origin), owner=record["namespace"])
+
+
+def _of_closed_tasks() -> str:
+    from aidex_cli.workspace.task_store import OPEN
+
+    # A key such as `7/2`, for a log entry, is cast to its task's id.
+    return (
+        "SELECT id FROM passages WHERE source = 'task' "
+        f"AND CAST(key AS INTEGER) NOT IN (SELECT id FROM tasks WHERE {OPEN})"
+    )

@@ -34,12 +34,15 @@ class Search:
         files: Sequence[str] = (),
         others: Sequence[Project] | None = None,
         everywhere: bool = False,
+        closed_tasks: bool = True,
         refresh: bool = True,
     ) -> None:
         """`others` stands in for `project` alone. `everywhere` adds the memory of projects that have gone."""
         self.project, self.mode = project, mode
         self._projects = [project] if others is None else others
-        self._memory = remembered.Memory(project, folder, None if everywhere else self._projects)
+        self._memory = remembered.Memory(
+            project, folder, None if everywhere else self._projects, closed_tasks=closed_tasks
+        )
         self._sources = sources or (("code", "doc") if kinds or files else get_args(Source))
         self._kinds, self._files = kinds, files
         self._refresh = refresh

@@ -26,7 +26,10 @@ def files(
 ) -> Iterator[Record]:
     """The chosen files by path, with the folders that hold them."""
     wanted = path_filter(index.project, patterns) or bool
-    rows = index.rows(f"SELECT path, {LANGUAGE}, lines, encoding NOT NULL FROM files")
+    rows = index.rows(
+        f"SELECT path, {LANGUAGE}, coalesce(files.lines, texts.lines), "
+        "coalesce(files.encoding, texts.encoding) NOT NULL FROM files LEFT JOIN texts USING (id)"
+    )
     found = {path.rstrip("/"): rest for path, *rest in rows if wanted(path)}
     if since is not None or before is not None:
         from aidex_cli.code.history.past import History

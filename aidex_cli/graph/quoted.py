@@ -109,6 +109,8 @@ def _cosines(
             raise Unavailable(retrieval.OFF)
         return {}
     allowed = passage_vectors.embeddable(embedder, shelves)
+    if not allowed:
+        return {}
     with suppress(apsw.ReadOnlyError):
         passage_vectors.catch_up(db, embedder, allowed, embeddings.CATCH_UP_SECONDS)
     return passage_vectors.nearest(db, embedder, embedder.query(query), allowed, _NEAREST)

@@ -10,7 +10,7 @@ import apsw
 from aidex_cli.core import config
 from aidex_cli.core.errors import AidexError, Unavailable
 from aidex_cli.core.project import Project
-from aidex_cli.search import hosted, local_model, vector_cache
+from aidex_cli.search import consent, hosted, local_model, vector_cache
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -129,10 +129,10 @@ def load_extension(db: apsw.Connection) -> None:
 
 def _check_consent(project: Project) -> None:
     name = config.get("embed.model", project)
-    if _is_hosted(name) and not config.get("llm.send_code", project):
+    if _is_hosted(name) and (root := consent.refusing(project)):
         raise Unavailable(
-            f"{name} is a hosted model, and would be sent the content of {project.name}. "
-            "Allow that with `aidex config set llm.send_code true`, or choose a local embed.model."
+            f"{name} is a hosted model, and would be sent the content of {root}. "
+            "Allow that there with `aidex config set llm.send_code true`, or choose a local embed.model."
         )
 
 

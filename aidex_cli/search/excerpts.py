@@ -38,8 +38,6 @@ def lines_of(root: str, place: Place) -> list[str]:
 
 def best_row(lines: list[str], question: Question, shown: str = "") -> int | None:
     """The first line with most of the words that `shown` lacks, if any has one."""
-    # A stem may end in a letter of its own: `retri` for `retry`.
-    starts = (word.stem if word.text.startswith(word.stem) else word.stem[:-1] for word in question.words)
-    missing = [start for start in starts if start not in shown.lower()]
+    missing = [word.start for word in question.words if word.start not in shown.lower()]
     counts = [sum(map(line.lower().__contains__, missing)) for line in lines] if missing else []
     return counts.index(max(counts)) if any(counts) else None

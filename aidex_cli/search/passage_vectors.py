@@ -52,12 +52,17 @@ def catch_up(
 
 
 def nearest(
-    db: apsw.Connection, embedder: Embedder, vector: bytes, shelves: Collection[int], limit: int
+    db: apsw.Connection,
+    embedder: Embedder,
+    vector: bytes,
+    shelves: Collection[int],
+    limit: int,
+    hidden: str = EXPIRED,
 ) -> dict[int, float]:
     load_extension(db)
     shortlist = db.execute(
         f"SELECT passage FROM passage_vectors WHERE model = ? AND shelf IN ({','.join(map(str, shelves))}) "
-        f"AND +passage NOT IN ({EXPIRED}) "
+        f"AND +passage NOT IN ({hidden}) "
         "ORDER BY vec_distance_hamming(vec_bit(signs), vec_quantize_binary(vec_int8(?))) LIMIT ?",
         (embedder.id, vector, max(_SHORTLIST, limit)),
     )

@@ -25,6 +25,11 @@ class Word(NamedTuple):
     # An FTS5 query for it, however it is joined to its neighbour or split.
     spelled: str
 
+    @property
+    def start(self) -> str:
+        """What all its forms begin with. A stem may end in a letter of its own: `retri` for `retry`."""
+        return self.stem if self.text.startswith(self.stem) else self.stem[:-1]
+
 
 class Overlap(NamedTuple):
     """Between the question and a name, from 0 to 1."""

@@ -46,18 +46,22 @@ def find(
     mode: Mode = "hybrid",
     limit: int = 20,
     effort: int = _EFFORT,
+    without: str | None = None,
 ) -> list[Hit]:
-    """The best passages, with scores from 0 to 1. A search by words alone scores about `effort` at most."""
+    """The best passages, with scores from 0 to 1. A search by words alone scores about `effort` at most.
+
+    `without` is SQL that selects the ids of passages to leave out before ranking.
+    """
+    shelves = _Shelves.of(sources, owners, without)
     if mode == "semantic":
-        if not embeddings.for_memory(project):
+        if not (embedder := embeddings.for_memory(project)):
             raise Unavailable(OFF)
-        nearest = by_meaning(query, sources, owners, project=project, limit=limit)
+        nearest = shelves.hits(shelves.nearest(embedder, query, limit), limit) if shelves else []
         return [hit for hit in nearest if hit.score >= RELATED]
-    shelves = _Shelves.of(sources, owners)
     if not shelves:
         return []
     try:
-        if mode == "hybrid" and (embedder := embeddings.for_memory(project)):
+        if mode == "hybrid" and (embedder := embeddings.for_memory(project)) and shelves.embeddable(embedder):
             return shelves.hits(_fused(shelves, embedder, query, max(limit, _DEPTH)), limit)
     except Unavailable as error:
         words_only(error)
@@ -70,15 +74,6 @@ def by_words(
     """The best passages by BM25, scoring about `effort` of them at most."""
     shelves = _Shelves.of(sources, owners)
     return shelves.hits(shelves.bm25(words.terms(query), limit, effort), limit) if shelves else []
-
-
-def by_meaning(
-    query: str, sources: Names, owners: Names = None, *, project: Project | None = None, limit: int = 20
-) -> list[Hit]:
-    """The nearest passages by cosine; none while embeddings are off."""
-    shelves = _Shelves.of(sources, owners)
-    embedder = shelves and embeddings.for_memory(project)
-    return shelves.hits(shelves.nearest(embedder, query, limit), limit) if shelves and embedder else []
 
 
 def catch_up(sources: Names = None, owners: Names = None, *, project: Project | None = None) -> int:
@@ -98,15 +93,17 @@ class _Shelves(NamedTuple):
 
     db: apsw.Connection
     labels: Mapping[int, tuple[str, str]]
+    # SQL that selects the passages on them that it may not.
+    hidden: str
 
     @classmethod
-    def of(cls, sources: Names, owners: Names) -> "_Shelves | None":
-        db = existing_memory()
-        return cls(db, labels) if db and (labels := passages.shelves(db, sources, owners)) else None
+    def of(cls, sources: Names, owners: Names, without: str | None = None) -> "_Shelves | None":
+        db, hidden = existing_memory(), f"{EXPIRED} UNION ALL {without}" if without else EXPIRED
+        return cls(db, labels, hidden) if db and (labels := passages.shelves(db, sources, owners)) else None
 
     def bm25(self, terms: Sequence[str], limit: int, effort: int = _EFFORT) -> dict[int, float]:
         condition = (
-            f"rowid & {SHELF_MASK} IN ({','.join(map(str, self.labels))}) AND +rowid NOT IN ({EXPIRED})"
+            f"rowid & {SHELF_MASK} IN ({','.join(map(str, self.labels))}) AND +rowid NOT IN ({self.hidden})"
         )
         return WordIndex(self.db, "passage_words", _TITLE_AND_TEXT, condition).best(
             terms, limit, max(effort, limit)
@@ -116,11 +113,13 @@ class _Shelves(NamedTuple):
         return passage_vectors.embeddable(embedder, self.labels)
 
     def nearest(self, embedder: embeddings.Embedder, query: str, limit: int) -> dict[int, float]:
-        allowed, vector = self.embeddable(embedder), embedder.query(query)
+        if not (allowed := self.embeddable(embedder)):
+            return {}
+        vector = embedder.query(query)
         # In a sandbox memory is read-only, and what is already embedded still answers.
         with suppress(apsw.ReadOnlyError):
             passage_vectors.catch_up(self.db, embedder, allowed, embeddings.CATCH_UP_SECONDS)
-        return passage_vectors.nearest(self.db, embedder, vector, allowed, limit)
+        return passage_vectors.nearest(self.db, embedder, vector, allowed, limit, self.hidden)
 
     def hits(self, scores: Mapping[int, float], limit: int) -> list[Hit]:
         found = []

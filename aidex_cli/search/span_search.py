@@ -1,5 +1,6 @@
 """Searching one project's code and docs."""
 
+import json
 import math
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -53,7 +54,6 @@ class Filter(NamedTuple):
         if self.kinds:
             listed = ",".join(map(apsw.format_sql_value, self.kinds))
             sections = " UNION ALL SELECT id FROM sections" * ("section" in self.kinds)
-            # A field is indexed with its type, so only its exact name finds it alone.
             conditions.append(f"{{id}} IN (SELECT id FROM symbols WHERE kind IN ({listed}){sections})")
         return " AND ".join(conditions) or "1"
 
@@ -93,17 +93,24 @@ def candidates(
     condition = only.condition(index)
     vector = None if mode == "exact" else _vector(index, question, mode)
     with sqlite.snapshot(index.db):
-        return _candidates(index, question, vector, condition, mode, limit)
+        named = _named(index, question, condition, limit) if only.kinds and mode != "semantic" else []
+        return _candidates(index, question, vector, condition, mode, limit, named)
 
 
 def _candidates(
-    index: Index, question: Question, vector: bytes | None, condition: str, mode: Mode, limit: int
+    index: Index,
+    question: Question,
+    vector: bytes | None,
+    condition: str,
+    mode: Mode,
+    limit: int,
+    named: list[int],
 ) -> tuple[list[Candidate], ranking.Evidence]:
     cosines = span_vectors.nearest(index, vector, condition, limit) if vector else {}
     if mode == "semantic":
         question = Question("")
     if not vector or not cosines:
-        return Candidates(index, question, condition).gather(limit), "words"
+        return Candidates(index, question, condition).gather(limit, named), "words"
     gathering = Candidates(index, question, condition)
     # Tests outnumber what they test, and would otherwise take every place.
     counts = gathering.by_purpose(id >> BITS for id in cosines)
@@ -112,12 +119,34 @@ def _candidates(
     near = _nearest(related, False, more * max(_NEAREST_SPANS, limit))
     files = _nearest(related, True, more * _NEAREST_FILES)
     near += span_vectors.representatives(index, vector, files, condition)
-    found = gathering.gather(limit, near)
+    found = gathering.gather(limit, near + named)
     _add_meaning(
         found,
         span_vectors.cosines(index, vector, {id for each in found for id in (each.id, each.id | WHOLE)}),
     )
     return found, "meaning" if mode == "semantic" else "both"
+
+
+def _named(index: Index, question: Question, condition: str, limit: int) -> list[int]:
+    """Definitions by their names and paths alone.
+
+    The words of a field are indexed with its type, and those of a path with its file. A filter by kind
+    shuts those spans out, and would take such hits with them.
+    """
+    rows = index.rows(
+        f"""
+        SELECT id, name, path FROM (
+            SELECT symbols.id, name, path, (
+                SELECT sum(2 * (instr(lower(name), value) > 0) + (instr(lower(files.path), value) > 0))
+                FROM json_each(?)
+            ) AS held
+            FROM symbols JOIN files ON files.id = symbols.id >> {BITS}
+            WHERE {condition.format(id="symbols.id")}
+        ) WHERE held ORDER BY held DESC, length(name) LIMIT ?
+        """,
+        (json.dumps([word.start for word in question.words]), 2 * limit),
+    )
+    return [id for id, name, path in rows if any(question.overlap(f"{path} {name}").held)]
 
 
 def _vector(index: Index, question: Question, mode: Mode) -> bytes | None:

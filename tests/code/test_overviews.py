@@ -41,7 +41,12 @@ def test_files(aidex, shop):
     counts = {each["type"]: each["files"] for each in aidex("files", "--count").records}
     assert counts == {"code": 3, "test": 1, "doc": 1, "asset": 1, "dir": 4}
     assert aidex("files", "*.py", "!tests").column("path") == ["main.py", "shop/pay.py"]
-    assert aidex("files", "--type", "doc").record == {"path": "README.md", "type": "doc", "indexed": False}
+    assert aidex("files", "--type", "doc").record == {
+        "path": "README.md",
+        "type": "doc",
+        "lines": 1,
+        "indexed": True,
+    }
     assert aidex("files", "shop", "--type", "dir").column("files") == [2, 1]
 
 

@@ -8,8 +8,10 @@ import pytest
 from aidex_cli.answers.assisting import assisted
 from aidex_cli.answers.searching import Search
 from aidex_cli.core import config
+from aidex_cli.core.errors import Unavailable
 from aidex_cli.core.project import Project
 from aidex_cli.core.report import Reporter, reporting
+from aidex_cli.search import embeddings
 from tests.driver import repository, write
 from tests.llm_server import llm_server
 from tests.search.shop import FILES
@@ -119,3 +121,24 @@ def test_the_connection_can_be_checked(aidex, server):
     assert aidex("config", "check").column("state") == ["ok", "off"]
     server.answer = lambda system, prompt: 401
     assert "HTTP 401" in aidex("config", "check").records[0]["message"]
+
+
+def test_a_refusal_holds_in_the_folder_around_a_clone_and_in_a_clone_inside(tmp_path, server):
+    work = tmp_path / "work"
+    for name in ("open", "closed", "closed/inner"):
+        marker = name.replace("/", "_")
+        repository(work / name, {"pay.py": f"def pay(card_{marker}_only): ...\ndef pay_again(): ..."})
+    folder, inner = Project(str(work)), Project(str(work / "closed/inner"))
+    config.put("llm.send_code", True)
+    config.put("llm.send_code", False, Project(str(work / "closed")))
+    config.put("embed.model", "llm:3-small")
+    for project in (folder, inner):
+        assert run(project, "pay", "rerank")[1] == ["rerank"]
+        with pytest.raises(Unavailable, match=r"closed\. Allow"):
+            embeddings.turn_on(project)
+    assert b"card_open" in server.received
+    assert b"card_closed" not in server.received
+    config.put("llm.send_code", True, inner)
+    run(folder, "pay", "rerank")
+    assert b"card_closed_inner" in server.received
+    assert b"card_closed_only" not in server.received

@@ -61,3 +61,12 @@ def test_no_line_is_shown_twice(aidex):
 def test_nothing_found_and_a_bad_budget(aidex):
     assert aidex("context", "walrus", status=1).stdout == ""
     assert "100" in aidex("context", QUESTION, "--budget", "5", status=2).error
+
+
+def test_finished_tasks_do_not_crowd_out_an_open_one(mcp):
+    mcp("task", action="add", title="See to it some day that retries are backed off by the gateway too")
+    for number in range(14):
+        [task] = mcp("task", action="add", title=f"Retries backed off {number}")
+        mcp("task", action="done", id=task["id"])
+    [task] = of_type(mcp("context", question=QUESTION), "task")
+    assert "some day" in task["title"]

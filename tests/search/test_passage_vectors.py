@@ -95,6 +95,7 @@ def test_a_hosted_model_gets_only_what_has_consent(shop, monkeypatch):
         with pytest.raises(Unavailable, match=r"llm\.send_code"):
             embeddings.turn_on(shop)
         config.put("embed.enabled", True)
+        assert texts("logo is blue")[0] == "The logo is blue"
         assert (retrieval.catch_up(), server.received) == (0, b"")
         config.put("llm.send_code", True, shop)
         assert retrieval.catch_up() == 1

@@ -230,3 +230,12 @@ def test_any_query_is_plain_text(shop, aidex):
 def test_mcp_gives_the_same_hits(aidex, mcp):
     assert mcp("search", query="charge a card") == aidex("search", "charge a card").records
     assert mcp("search", query="walrus") == []
+
+
+def test_a_kind_keeps_fields_and_what_only_its_path_names(shop, project):
+    write(project, {"tuning.go": "package a\ntype Options struct {\n WriteBufferSize int\n Level int\n}\n"})
+    write(project, {"histogram.py": "def add(value): ..."})
+    assert [hit["symbol"] for hit in found(shop, "buffer sizes", kinds=["field"])] == [
+        "Options.WriteBufferSize"
+    ]
+    assert [hit["symbol"] for hit in found(shop, "histograms", kinds=["function"])] == ["add"]

@@ -19,7 +19,7 @@ from aidex_cli.graph import sources, store
 from aidex_cli.graph.ingest import runs
 from aidex_cli.graph.model import Entity, Fact
 from aidex_cli.graph.sources import DESCRIPTION, MOST_DESCRIBED
-from aidex_cli.search import language_model
+from aidex_cli.search import consent, language_model
 from aidex_cli.search.language_model import Failed, LanguageModel
 
 _INSTRUCTIONS = """\
@@ -55,7 +55,9 @@ def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, 
     due = [
         path
         for path in _key_files(project, namespace, lead, digests)
-        if before.get(path) != digests[path] and source_of(lead + path) not in excluded
+        if before.get(path) != digests[path]
+        and source_of(lead + path) not in excluded
+        and consent.covers_file(project, path)
     ]
     patience, described = runs.Patience(), 0
     for done, path in enumerate(due):
