@@ -1,5 +1,7 @@
 """The one line of text that a hit in a file is shown with."""
 
+from collections import Counter
+
 from aidex_cli.code.source import read_lines
 from aidex_cli.search import words
 from aidex_cli.search.places import Place
@@ -39,5 +41,6 @@ def lines_of(root: str, place: Place) -> list[str]:
 def best_row(lines: list[str], question: Question, shown: str = "") -> int | None:
     """The first line with most of the words that `shown` lacks, if any has one."""
     missing = [word.start for word in question.words if word.start not in shown.lower()]
-    counts = [sum(map(line.lower().__contains__, missing)) for line in lines] if missing else []
-    return counts.index(max(counts)) if any(counts) else None
+    lowered = list(map(str.lower, lines))
+    counts = Counter(row for start in missing for row, line in enumerate(lowered) if start in line)
+    return max(sorted(counts), key=counts.__getitem__, default=None)

@@ -71,12 +71,13 @@ class Question:
         return Word(term, stem, words.any_of(spellings))
 
     def _overlap(self, name: str) -> Overlap:
-        split = words.split(name)
-        parts = list(map(self._likeness, split, words.stemmed(name)))
+        split, stems = _words_of(name)
+        parts = list(map(self._likeness, split, stems))
         if not parts:
             return Overlap([0.0] * len(self.words), 0.0)
-        held = [max(column) for column in zip(*(part.held for part in parts), strict=True)]
-        explained = sum(part.explained for part in parts) / len(parts)
+        each_held, each_explained = zip(*parts, strict=True)
+        held = list(map(max, zip(*each_held, strict=True)))
+        explained = sum(each_explained) / len(parts)
         joined = "".join(split)
         for at, word in enumerate(self.words):
             # `websocket` in `WebSocketServer`.
@@ -108,6 +109,12 @@ class Question:
         if explained >= 1 and 1.0 not in held:  # `thread pool` is all of `threadpool`.
             held = [float(likeness > 0) for likeness in held]
         return Overlap(held, min(explained, 1.0))
+
+
+@lru_cache(1 << 14)
+def _words_of(name: str) -> tuple[Sequence[str], Sequence[str]]:
+    """A server meets the same names and folders in one search after another."""
+    return words.split(name), words.stemmed(name)
 
 
 def _looks_like_code(found: re.Match[str]) -> bool:

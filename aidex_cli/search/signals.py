@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from heapq import nlargest
 from operator import mul
 from typing import NamedTuple
@@ -98,12 +99,15 @@ class Candidates:
     def by_purpose(self, files: Iterable[int]) -> dict[int, float]:
         """What each of these files counts for."""
         factors = dict.fromkeys(files, 1.0)
-        for purpose in _ROUGHLY.keys() - self._asked_for if factors else ():
-            [(listed,)] = self._index.rows(
-                "SELECT json_group_array(id) FROM texts WHERE purpose = ?", (purpose,)
-            )
-            factors.update(dict.fromkeys(factors.keys() & json.loads(listed), _ROUGHLY[purpose]))
+        for purpose, listed in self._lesser_files.items() if factors else ():
+            factors.update(dict.fromkeys(factors.keys() & listed, _ROUGHLY[purpose]))
         return factors
+
+    @cached_property
+    def _lesser_files(self) -> dict[str, list[int]]:
+        sql = "SELECT json_group_array(id) FROM texts WHERE purpose = ?"
+        purposes = _ROUGHLY.keys() - self._asked_for
+        return {purpose: json.loads(self._index.rows(sql, (purpose,))[0][0]) for purpose in purposes}
 
     def _definitions(self, rough: Mapping[int, float]) -> dict[int, float]:
         """Of the names in the question: 1 where all of a dotted name fits, a half where only its end does."""
