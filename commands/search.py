@@ -73,6 +73,6 @@ def search(
 
         hits, stages = assisting.assisted(searching, query, limit, llm)
     else:
-        hits, stages = searching.hits(query, limit), []
+        hits, stages = searching.pages(query, call.offset, call.limit or 10), []
     for hit in hits:
         yield {**hit.record(), "llm": stages}

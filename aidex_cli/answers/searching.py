@@ -20,6 +20,7 @@ from aidex_cli.search.places import Place
 from aidex_cli.search.question import Question
 
 MOST_HITS = 1000
+_PAGES_REPLAYED = 5
 
 
 class Search:
@@ -70,6 +71,17 @@ class Search:
         ):
             found.setdefault(hit.key, hit)
         return sorted(found.values(), key=lambda hit: -hit.score)[:limit]
+
+    def pages(self, query: str, offset: int, limit: int) -> list[Hit]:
+        """The first `offset + limit` hits, so that a page repeats none of the ones before it.
+
+        A deeper search weighs more candidates, and so orders even its first hits a little differently.
+        """
+        found: dict[Hashable, Hit] = {}
+        for depth in reversed(range(offset + limit, 0, -limit)[:_PAGES_REPLAYED]):
+            fresh = [hit for hit in self.hits(query, depth) if hit.key not in found]
+            found |= {hit.key: hit for hit in fresh[: min(depth, MOST_HITS) - len(found)]}
+        return [*found.values()]
 
     def _in_files(
         self, question: Question, only: span_search.Filter, limit: int, repeat: float

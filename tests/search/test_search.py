@@ -239,3 +239,13 @@ def test_a_kind_keeps_fields_and_what_only_its_path_names(shop, project):
         "Options.WriteBufferSize"
     ]
     assert [hit["symbol"] for hit in found(shop, "histograms", kinds=["function"])] == ["add"]
+
+
+def test_pages_neither_repeat_nor_skip_a_hit(shop, project):
+    for file in range(4):
+        bodies = (f"def step{at}():\n" + "    juggle()\n" * (1 + (at * 7 + file) % 9) for at in range(30))
+        write(project, {f"circus/{'juggle' * (file == 0)}act{file}.py": "".join(bodies)})
+    search = Search(shop, shop.root, mode="exact")
+    shown = [hit.key for offset in range(0, 50, 10) for hit in search.pages("juggle", offset, 10)[offset:]]
+    assert shown == [hit.key for hit in search.pages("juggle", 40, 10)]
+    assert len(set(shown)) == 50
