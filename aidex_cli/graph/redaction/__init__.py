@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from string import ascii_letters, digits
 from typing import Literal
 
 from aidex_cli.core.records import Record
@@ -12,6 +13,8 @@ from aidex_cli.graph.redaction.rules import Form, Rule, rulebook
 Level = Literal["standard", "strict"]
 
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+_HAS_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]")
+_FULL_WIDTH = {ord(plain) + 0xFEE0: plain for plain in ascii_letters + digits + "@._-"}
 # A name or a label that says that a credential follows, and the words that may lead up to it.
 _ANNOUNCES = re.compile(
     r"(?i)(?:pass(?:word|wd|phrase|code)|pwd|secret|token|key|credentials?|creds|login|\bpin|密码|口令|密钥|令牌)"
@@ -31,6 +34,12 @@ class Redactor:
         self.credentials: set[str] = set()
 
     def __call__(self, text: str) -> str:
+        # What is typed in full-width letters or digits is judged as the plain ones.
+        plain = text.translate(_FULL_WIDTH) if _HAS_FULL_WIDTH.search(text) else text
+        redacted = self._redacted(plain)
+        return text if redacted == plain else redacted
+
+    def _redacted(self, text: str) -> str:
         cued = self._book.cued(text)
         if not cued:
             return text

@@ -43,7 +43,8 @@ _WORDS = re.compile(r"[A-Za-z]+(?:[-_/'’][A-Za-z]+)*[!?*]*")
 _DESCRIBES = re.compile(r"[A-Za-z][a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion|less|ive|ous|ment)|(?:per|non)-[a-z]+")
 # A word that is followed by one of these ends its clause, so it is not the start of a description.
 _CLAUSE_ENDS = re.compile(
-    r"""[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too)\b)""",
+    r"[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too"
+    r"|today|yesterday|again|(?:last|this) (?:night|morning|week|month|year))\b)",
     re.A,
 )
 # In Chinese, these make the word before them a place or a kind: "the key in Redis".
