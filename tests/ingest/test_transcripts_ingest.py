@@ -46,6 +46,12 @@ def test_a_conversation_becomes_passages_with_source_and_date(aidex, home, proje
     assert recall(aidex, "tabs") == []
 
 
+def test_pasted_colour_codes_hide_no_word(aidex, home, project):
+    Claude(home, project).say("It printed \x1b[1;31mwalrus\x1b[0m")
+    ingest(aidex)
+    assert recall(aidex, "walrus")[0]["text"] == "User: It printed walrus"
+
+
 def test_a_dry_run_reports_and_stores_nothing(aidex, home, project):
     Claude(home, project).say("one")
     Claude(home, home).say("two")
@@ -214,7 +220,14 @@ def test_neighbouring_turns_and_the_whole_conversation_count(aidex, home, projec
 
 @pytest.mark.parametrize(
     ("when", "month"),
-    [("in May 2025", 2), ("on 10 March, 2025", 0), ("2025年6月", 3), ("in April", 1), ("yesterday", 4)],
+    [
+        ("in May 2025", 2),
+        ("on 10 March, 2025", 0),
+        ("2025年6月", 3),
+        ("in April", 1),
+        ("last summer", 3),
+        ("yesterday", 4),
+    ],
 )
 def test_a_date_in_the_question_chooses_among_equals(aidex, home, project, when, month):
     times = [*(MARCH + 31 * DAY * number for number in range(4)), time.time() - DAY]

@@ -73,6 +73,9 @@ def turns(quotes: Iterable[Quote]) -> list[tuple[str, str, int]]:
 
 
 def unmarked(text: str) -> str:
+    """Without our marks, or a terminal's colour codes, which would cling to the next word."""
+    if "\x1b" in text:
+        text = re.sub("\x1b\\[[0-9;]*m", "", text)
     return text.replace(MARKS["user"], " ").replace(MARKS["assistant"], " ")
 
 

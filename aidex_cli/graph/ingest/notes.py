@@ -191,7 +191,7 @@ class _Vault:
             cause = f"over {MAX_BYTES >> 20} MiB" if len(data) > MAX_BYTES else "not text"
             warn(f"Skipped {full}: it is {cause}.")
             return None
-        note = markdown.parse(cutting.unmarked(self._redact(markdown.without_pictures(text))))
+        note = markdown.parse(self._redact(cutting.unmarked(markdown.without_pictures(text))))
         if note.fault:
             warn(f"{full}: {note.fault}, so some of its properties were not read.")
         self._stamps[path] = _Stamp(self._versions[path], note.aliases, note.tags, note.links, _digest(data))

@@ -39,6 +39,7 @@ _CALENDAR = (
     rf"\b(?:on|of|before|after|around) (?:the )?{_ORDINAL} (?:of )?{_MONTH}",
     rf"\b(?:in|during|of|last|this|early|late|mid|around|before|after|since)[ -]{_MONTH}",
     rf"\b(?P<season>{'|'.join(_SEASONS)}) (?:of )?{_YEAR}\b",
+    rf"\b(?:last|this|over the|during the) (?P<season>{'|'.join(_SEASONS)})\b",
     rf"\b(?:in|during|of) {_YEAR}\b|(?P<han>20\d\d) ?年",
 )
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
