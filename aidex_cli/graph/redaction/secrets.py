@@ -65,6 +65,10 @@ _VERSIONED = re.compile(
     r"|issue|line|port|step|user|version|migration|auth|\w*(?:base|sha|int|float|utf|rfc|iso))[#]?\d+$"
 )
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+# A lone small letter, a capital and a consonant that make no word (as `Is` and `Db` do), or lone capitals.
+_SCRAPS = re.compile(
+    r"(?<![A-Za-z])[a-z](?![a-z])|[A-Z][cghj-mp-rv-xz](?![a-z])|(?<=[a-z\d])[A-Z]{1,2}(?![a-z])"
+)
 _UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouys]|[^aeiounbd][jxz]", re.IGNORECASE)
 
 
@@ -202,7 +206,9 @@ def _random(value: str, least: int = 12) -> bool:
         for run in _SYLLABLES.findall(value)
         if not _UNSPEAKABLE.search(run) or run.lower() in _ordinary()
     )
-    return letters >= least and spoken < 0.45 * letters
+    # Chance can make some syllables, but it also leaves scraps between them that no name has.
+    scraps = len(_SCRAPS.findall(value))
+    return letters >= least and spoken < (0.7 if scraps >= 4 else 0.45) * letters
 
 
 JUDGES = {
