@@ -1,6 +1,7 @@
 """The optional language model. Callers check for consent before they put content in a prompt."""
 
 import json
+import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -53,10 +54,14 @@ class LanguageModel(NamedTuple):
     def _served(self, seconds: float) -> tuple[Any, str | None]:
         from llm.default_plugins.openai_models import Chat
 
+        endpoint = self.endpoint
+
         class Prompt(Chat):
             def get_client(self, key: str | None, *, async_: bool = False) -> Any:
                 client: Any = super().get_client
-                return client(key).with_options(timeout=seconds + 1, max_retries=0)
+                client = client(key)
+                headers = {} if endpoint == "openai" else _plain_headers(client)
+                return client.with_options(timeout=seconds + 1, max_retries=0, default_headers=headers)
 
         if self.endpoint in config.PROVIDERS:
             address, variable = config.PROVIDERS[self.endpoint]
@@ -67,6 +72,19 @@ class LanguageModel(NamedTuple):
         model = model(self.name, api_base=address)
         model.key, model.needs_key = key, key and self.endpoint
         return model, None
+
+
+def _plain_headers(client: Any) -> dict[str, Any]:
+    """OpenAI's client adds account ids and headers from the environment, which are no other service's."""
+    from openai import omit
+
+    listed = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    names = ["OpenAI-Organization", "OpenAI-Project", *(line.partition(":")[0].strip() for line in listed)]
+    return {
+        name: f"Bearer {client.api_key}" if name.lower() == "authorization" else omit
+        for name in names
+        if name
+    }
 
 
 def configured(project: Project | None) -> LanguageModel | None:

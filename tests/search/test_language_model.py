@@ -54,10 +54,15 @@ def test_a_slow_reply_is_given_up(server):
     over.set()
 
 
-def test_an_own_endpoint_never_gets_a_providers_key(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+@pytest.mark.parametrize("header", ["X-Gateway-Key", "authorization", "Authorization"])
+def test_an_own_endpoint_never_gets_a_providers_key(server, monkeypatch, header):
+    for variable in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"X-Team: {KEY}\n{header}: {KEY}")
+    monkeypatch.setenv("AIDEX_LLM_KEY", "own")
     ask()
     assert KEY.encode() not in server.received
+    assert server.received.count(b"Bearer own") == 1
 
 
 @pytest.mark.parametrize("place", ["environment", "store", "keyring"])
