@@ -21,8 +21,11 @@ def running(*words, **options):
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGTERM)
+            # sway loses a SIGTERM that comes while it is starting.
+            for request in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                    os.killpg(process.pid, request)
+                    process.wait(5)
 
 
 class Desktop:
