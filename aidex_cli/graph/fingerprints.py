@@ -42,7 +42,10 @@ def fingerprints(data: bytes, language: str | None, path: str = "") -> dict[str,
         root = root.parent
     shapes = _Shapes(source, root)
     parts = defaultdict(list)
-    for symbol, start, end in _ranges(source, defined, [node.byte_range for node in captures["extent"]]):
+    # In Dart, a body stands after the node of its definition.
+    ends = {last.end_byte: node.end_byte for node in captures["after"] if (last := node.prev_sibling)}
+    extents = [(node.start_byte, ends.get(node.end_byte, node.end_byte)) for node in captures["extent"]]
+    for symbol, start, end in _ranges(source, defined, extents):
         parts[symbol].append(shapes.between(start, end))
     at, imported = 0, []
     for start, end in sorted(node.byte_range for node in captures["import.statement"]):
