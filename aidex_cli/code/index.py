@@ -2,7 +2,9 @@
 
 import json
 import os
+import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import apsw
@@ -17,6 +19,11 @@ from aidex_cli.core.report import warn
 
 if TYPE_CHECKING:
     from aidex_cli.code.refresh import Changes
+
+# What a run meets when `git clean` deletes the index under it. It then starts again.
+_DELETED = (FileNotFoundError, apsw.CantOpenError, apsw.IOError, apsw.ReadOnlyError, apsw.SQLError)
+_RETRIES = 3
+_RETRY_SECONDS = 0.1
 
 
 class Index:
@@ -78,6 +85,15 @@ class Index:
         rebuild: bool = False,
     ) -> "Changes":
         """Re-index what differs from the disk, after waiting for any other indexer."""
+        for _ in range(_RETRIES):
+            with suppress(*_DELETED):
+                return self._update(only, suspects, rebuild)
+            time.sleep(_RETRY_SECONDS)
+        return self._update(only, suspects, rebuild)
+
+    def _update(
+        self, only: Collection[str] | None, suspects: Collection[str] | None, rebuild: bool
+    ) -> "Changes":
         from aidex_cli.code import workers
 
         swept, self._swept = self._swept, None

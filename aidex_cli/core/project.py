@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from aidex_cli.core.errors import BadInput
 
@@ -86,7 +87,8 @@ class Project:
         folder = os.path.join(self.root, LOCAL_FOLDER)
         if os.path.islink(folder):  # It could have come with a clone, and point anywhere.
             os.unlink(folder)
-        os.makedirs(folder, exist_ok=True)
+        with suppress(FileExistsError):  # Not its parents: the project may just have been moved.
+            os.mkdir(folder)
         ignore = os.path.join(folder, ".gitignore")
         if not os.path.lexists(ignore):
             with open(ignore, "wb") as file:

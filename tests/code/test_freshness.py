@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import socket
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -199,10 +200,12 @@ def test_a_watcher_outlives_git_clean_and_a_lookup_that_gave_up(aidex, project, 
         with socket.socket(socket.AF_UNIX) as impatient:
             impatient.connect("watch.sock")
         monkeypatch.chdir(project)
-        git(project, "clean", "-xfd")
-        eventually(lambda: synchronised(str(project / ".aidex")))
-        write(project, {"a.py": function("b")})
-        assert names(aidex) == ["b"]
+        for step in range(10):  # Some of these come while it is writing.
+            write(project, {"a.py": function(f"b{step}")})
+            time.sleep(0.045 + step / 500)
+            shutil.rmtree(project / ".aidex", ignore_errors=True)
+            eventually(lambda: synchronised(str(project / ".aidex")))
+            assert answers(project)[1][0]["name"] == f"b{step}"
 
 
 def test_a_watcher_ends_with_its_project(aidex, project, tmp_path):

@@ -64,8 +64,10 @@ class Listener:
     def renew(self) -> None:
         """Listen again if the socket was deleted, as `git clean` does."""
         if not os.path.lexists(self._path):
-            self._socket.close()
-            self._bind()
+            with suppress(FileNotFoundError):  # Its folder comes back with the next update.
+                former = self._socket
+                self._bind()
+                former.close()
 
     def close(self) -> None:
         with suppress(OSError):
@@ -76,12 +78,12 @@ class Listener:
     def _bind(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self._path)
-        self._socket = _socket()
+        bound = _socket()
         with _address(self._folder) as address:
-            self._socket.bind(address)
-        self._socket.listen()
-        self._socket.setblocking(False)
-        self._inode = os.lstat(self._path).st_ino
+            bound.bind(address)
+        bound.listen()
+        bound.setblocking(False)
+        self._socket, self._inode = bound, os.lstat(self._path).st_ino
 
 
 def _socket() -> "socket":
