@@ -14,8 +14,8 @@ from aidex_cli.shell.signatures import Parameter
 # What SQLite can store as an integer, with room to add.
 _ANY_NUMBER = Between(-(2**62))
 
-# A comma inside braces belongs to a glob such as *.{js,ts}.
-_COMMA = r",(?![^{}]*\})"
+# A comma inside braces belongs to a glob such as *.{js,ts}, and one after a backslash to the value.
+_COMMA = r"(?<!\\),(?![^{}]*\})"
 
 
 def bind(parameters: Iterable[Parameter], given: Mapping[str, object], *, shell: bool) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def _items(parameter: Parameter, value: object) -> list[object]:
     pieces = (
         piece for item in items for piece in (re.split(_COMMA, item) if isinstance(item, str) else [item])
     )
-    trimmed = (piece.strip() if isinstance(piece, str) else piece for piece in pieces)
+    trimmed = (piece.strip().replace("\\,", ",") if isinstance(piece, str) else piece for piece in pieces)
     return [piece for piece in trimmed if piece != ""]
 
 

@@ -52,7 +52,8 @@ export function mount(root, signal) {
     list.clear();
     if (!hub) return say(noHub(() => check()));
     const advice = `Programs post to \`${hub.url}/log\`. Or pipe one in: \`make 2>&1 | aidex log write -\``;
-    const filter = { level: params.level, source: params.source && [params.source], contains: params.q };
+    const source = params.source && [params.source.replaceAll(",", "\\,")];
+    const filter = { level: params.level, source, contains: params.q };
     const filtered = Object.values(filter).some(Boolean);
     let [after, limit] = [undefined, FIRST_ENTRIES];
     const step = async () => {
