@@ -85,3 +85,11 @@ def test_a_folder_is_scanned_with_progress_and_its_projects_can_be_opened(view, 
     page.go_back()
     page.go_back()
     expect(page.get_by_role("treeitem")).to_have_text([re.compile("shop.py")])
+
+
+def test_a_narrow_window_shows_every_tab_and_fills_its_width(view, project):
+    (project / "orders.py").write_text("def place(): ...\n")
+    page = view("code", path="orders.py")
+    page.set_viewport_size({"width": 480, "height": 800})
+    expect(page.get_by_role("navigation").get_by_role("link", name="Settings")).to_be_in_viewport()
+    expect(page.locator(".side").first).to_have_css("width", "480px")

@@ -1,8 +1,10 @@
 import re
+import threading
 
 from playwright.sync_api import expect
 
 from tests.driver import commit, repository
+from tests.llm_server import llm_server
 from tests.viewer.controls import click
 
 RETRIES = "import time\n\n\ndef backoff_delay(attempt):\n    return 2**attempt\n\n\nbackoff_delay(1)\n"
@@ -48,3 +50,19 @@ def test_modes_and_scopes(view, aidex, project, tmp_path):
     hits.filter(has_text="billing").first.click()
     expect(page).to_have_title("Code · billing · aidex")
     expect(page.locator(".source")).to_contain_text("backoff_cap")
+
+
+def test_the_model_is_asked_only_on_request_and_the_wait_is_shown(view, aidex, project):
+    commit(project, {"retries.py": RETRIES})
+    seen = threading.Event()
+    with llm_server(lambda system, prompt: seen.wait(60) and {"queries": ["backoff"], "order": []}) as model:
+        for setting in (("llm.model", "any"), ("llm.endpoint", model.url), ("llm.timeout", 120)):
+            aidex("config", "set", *setting)
+        page = view("search", q="flaky network")
+        expect(page.locator("main")).to_contain_text("Nothing found")
+        assert model.requests == []
+        click(page, "Ask the model")
+        expect(page.locator(".progress")).to_have_text("Asking the model")
+        seen.set()
+        expect(page.locator(".hit").first).to_contain_text("backoff_delay")
+        expect(page.locator(".progress")).to_be_hidden()

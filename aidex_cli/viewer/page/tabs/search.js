@@ -125,6 +125,7 @@ export function mount(root, signal) {
           "Try “how are retries backed off”, or a name. Enter opens the best hit, and ↓ moves through the rest.",
         ),
       );
+    if (llm !== "off") bar.step("Asking the model");
     const common = { scope: scope.value, limit };
     try {
       const { records, warnings, more } = await (byName

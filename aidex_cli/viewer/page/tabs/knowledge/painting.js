@@ -5,7 +5,12 @@ const MOST_EDGE_LABELS = 16;
 const LABEL_CHARACTERS = 28;
 const FADED = 0.25;
 
-const short = (text) => (text.length > LABEL_CHARACTERS ? `${text.slice(0, LABEL_CHARACTERS - 1)}…` : text);
+/** A path or a `path:symbol` keeps its end, which tells it from its neighbours. */
+function short(text) {
+  if (text.length <= LABEL_CHARACTERS) return text;
+  const kept = LABEL_CHARACTERS - 1;
+  return /^\S+[/:]\S+$/.test(text) ? `…${text.slice(-kept)}` : `${text.slice(0, kept)}…`;
+}
 
 export const radiusOf = (node, zoom) => Math.max(1.6, node.size * Math.min(zoom ** 0.7, 1.4));
 
