@@ -165,6 +165,14 @@ def made_up(match: Match) -> bool:
     return value.isalnum() and _random(value, least=10)
 
 
+def jumbled(match: Match) -> bool:
+    """Both cases and a digit, in an order that no name has."""
+    value = _value(match)
+    if not strong(match) or _stands_in(match):
+        return False
+    return _random(value, least=8) or bool(re.search(r"\w[!#$%^&*]+\w|[A-Z]\d+[a-z]{2}\w*[A-Z]{2}", value))
+
+
 def opaque(match: Match) -> bool:
     """The value of a field such as `token` or `auth`, which as often holds a name or a size."""
     value = _value(match)
@@ -222,6 +230,7 @@ JUDGES = {
         made_up,
         passphrase,
         strong,
+        jumbled,
         opaque,
         generated,
         prefixed,
