@@ -54,6 +54,15 @@ def forget(path: str) -> None:
     _thread.__dict__.pop(path, None)
 
 
+def close_all() -> bool:
+    """Close every store, which folds its log back in. False, doing nothing, while other threads run."""
+    if threading.active_count() > 1:
+        return False
+    for db in apsw.connections():
+        db.close(force=True)
+    return True
+
+
 def _inode(path: str) -> int:
     try:
         return os.stat(path).st_ino

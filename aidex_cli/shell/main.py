@@ -1,5 +1,6 @@
 """The `aidex` program: read a command line, print records, exit as grep does."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,7 @@ from itertools import islice
 from aidex_cli.core.errors import explain
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import reporting
+from aidex_cli.core.sqlite import close_all
 from aidex_cli.shell import quick
 from aidex_cli.shell.call import Call, json_line
 from aidex_cli.shell.invoke import finish, start
@@ -19,12 +21,19 @@ INTERRUPTED = 130
 
 COMPLETE_VARIABLE = "_AIDEX_COMPLETE"
 
+# Most commands end before they have made this many, and so never collect.
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # A legacy locale. Paths are stored and printed as UTF-8.
         command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    status = run(sys.argv[1:])
+    if close_all():
+        gc.freeze()  # Or the interpreter would look for cycles among all its modules on the way out.
+    sys.exit(status)
 
 
 def run(words: Sequence[str]) -> int:

@@ -149,3 +149,10 @@ def test_a_lookup_loads_nothing_heavy(aidex, project):
         "subprocess",
         "inspect",
     }
+
+
+def test_a_command_leaves_no_log_beside_a_store(aidex, project, home):
+    aidex("task", "add", "Check the logs")
+    aidex("callers", "订单")
+    aidex("callers", "订单")
+    assert [*project.glob(".aidex/*-wal"), *home.glob(".aidex/*-wal")] == []
