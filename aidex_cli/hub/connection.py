@@ -2,10 +2,14 @@
 
 An ASGI server would do, but for two things. It drops the requests still queued when a sender hangs up without
 reading its replies, and a task for each request halves the rate. Here a request is handled as it is parsed.
+
+Such a sender's system discards what it has not yet sent as soon as a reply reaches the closed socket. So the
+replies to a burst of requests wait until it is over, and a broken connection is still read to its end.
 """
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -18,6 +22,9 @@ _MAX_HEAD_BYTES = 1 << 20
 _MAX_UNREAD_BYTES = 64 << 20
 # A device that loses power never closes its connection, so one that is silent this long is closed for it.
 _IDLE_SECONDS = 300
+# A read this large, of several requests, is part of a burst. Silence for this long ends it.
+_BURST_BYTES = 8192
+_BURST_SECONDS = 0.05
 
 _STATUS_LINES = {int(each): f"HTTP/1.1 {each.value} {each.phrase}\r\n".encode() for each in HTTPStatus}
 _JSON = b"Content-Type: application/json; charset=utf-8\r\nX-Content-Type-Options: nosniff\r\n"
@@ -51,6 +58,11 @@ class Connection(asyncio.Protocol):
         self._connections = connections
         self._awaited: asyncio.Task[None] | None = None
         self._heard = True
+        self._replies = bytearray()
+        self._answered = 0
+        self._burst_end: asyncio.TimerHandle | None = None
+        # Whether we hung up. What follows is then no request of ours.
+        self._over = False
         self._restart()
 
     def _restart(self) -> None:
@@ -66,11 +78,19 @@ class Connection(asyncio.Protocol):
         self._close_if_idle()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if exc:
+            self._read_the_rest()
         self._connections.discard(self)
         self._idle_check.cancel()
         del self._parser  # It refers back to us, and the cycle would keep its buffers until a collection.
         if self._awaited:
             self._awaited.cancel()
+
+    def _read_the_rest(self) -> None:
+        with suppress(OSError), self.transport.get_extra_info("socket").dup() as broken:
+            broken.setblocking(False)
+            while not self._over and (data := broken.recv(1 << 18)):
+                self.data_received(data)
 
     def _close_if_idle(self) -> None:
         self._idle_check = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._close_if_idle)
@@ -78,12 +98,8 @@ class Connection(asyncio.Protocol):
             self.transport.abort()
         self._heard = False
 
-    def pause_writing(self) -> None:
-        self.transport.pause_reading()
-
-    def resume_writing(self) -> None:
-        if not self.transport.is_closing():
-            self.transport.resume_reading()
+    def eof_received(self) -> None:
+        self._flush()
 
     def data_received(self, data: bytes) -> None:
         self._heard = True
@@ -92,17 +108,24 @@ class Connection(asyncio.Protocol):
         self._head_bytes += len(data)
         if self._head_bytes > _MAX_HEAD_BYTES:
             return self._hang_up(431, "the headers are too large")
+        large, self._answered = len(data) >= _BURST_BYTES, 0
         try:
             while data:
                 data = self._feed(data)
         except httptools.HttpParserError:
             self._hang_up(400, "that is not a valid HTTP request")
+        if self._burst_end:
+            self._burst_end.cancel()
+        if large and self._answered > 1:
+            self._burst_end = asyncio.get_running_loop().call_later(_BURST_SECONDS, self._flush)
+        else:
+            self._flush()
 
     def _hang_up(self, status: int, error: str) -> None:
         if not self._awaited:
             if self._body is not None:  # Else this request has had its answer.
                 self._send((status, {"error": error}, b""), last=True)
-            self.transport.close()
+            self._close()
 
     def _feed(self, data: bytes) -> bytes:
         """Parse `data`, and give what has to be parsed again."""
@@ -150,7 +173,7 @@ class Connection(asyncio.Protocol):
     def on_message_complete(self) -> None:
         self._head_bytes = 0
         if self._body is None:
-            self.transport.close()
+            self._close()
         elif not self._parser.should_upgrade():
             self._answer(bytes(self._body), last=not self._parser.should_keep_alive())
 
@@ -160,8 +183,9 @@ class Connection(asyncio.Protocol):
         self._answer(None, last=True)
 
     def _answer(self, body: bytes | None, *, last: bool) -> None:
-        if self._awaited:
+        if self._awaited or self._over:
             return
+        self._answered += 1
         method = self._parser.get_method()
         reply = self._application.answer(Request(method, self._url, self._headers, body, self._peer))
         if isinstance(reply, tuple):
@@ -180,10 +204,23 @@ class Connection(asyncio.Protocol):
         headers += b"Connection: close\r\n\r\n" if last else b"Connection: keep-alive\r\n\r\n"
         self._write(_STATUS_LINES[status] + headers + (b"" if bare else body))
         if last and self._body is not None:
-            self.transport.close()
+            self._close()
 
     def _write(self, data: bytes) -> None:
-        if self.transport.get_write_buffer_size() > _MAX_UNREAD_BYTES:
+        if self.transport.is_closing():
+            return
+        if len(self._replies) + self.transport.get_write_buffer_size() > _MAX_UNREAD_BYTES:
+            self._over = True
             self.transport.abort()
-        if not self.transport.is_closing():
-            self.transport.write(data)
+        else:
+            self._replies += data
+
+    def _flush(self) -> None:
+        if self._replies and not self.transport.is_closing():
+            self.transport.write(bytes(self._replies))
+        self._replies.clear()
+
+    def _close(self) -> None:
+        self._over = True
+        self._flush()
+        self.transport.close()

@@ -2,8 +2,10 @@
 
 import gzip
 import json
+import os
 import random
 import re
+import signal
 import socket
 import zlib
 from contextlib import suppress
@@ -11,6 +13,7 @@ from datetime import datetime
 
 import pytest
 
+from aidex_cli.core import service
 from tests.driver import eventually
 from tests.hub.wire import raw_post
 
@@ -131,6 +134,37 @@ def test_senders_that_do_not_wait_for_the_reply_lose_nothing(hub, aidex):
                 for piece in pieces:
                     connection.sendall(piece)
     eventually(lambda: hub.get("/health")[1]["entries"] == 300, 10)
+
+
+def test_a_long_burst_from_a_sender_that_hangs_up_is_kept_whole(serve):
+    hub = serve("--buffer", 100_000)
+    with hub.connect() as connection:
+        connection.sendall(raw_post("/log", '{"message":"x"}') * 60_000)
+    eventually(lambda: hub.get("/health")[1]["entries"] == 60_000)
+
+
+def test_a_burst_is_answered_to_a_sender_that_stays(hub):
+    with hub.connect() as connection:
+        connection.sendall(raw_post("/log", '{"message":"x"}') * 2000)
+        replies = b""
+        while not replies.endswith(b'{"id":2000}'):
+            replies += connection.recv(1 << 20)
+    assert replies.count(b"201 Created") == 2000
+
+
+def test_requests_that_arrived_before_the_connection_broke_are_kept(hub):
+    request, pid = raw_post("/log", '{"message":"x"}'), service.find("hub").pid
+    with hub.connect() as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.sendall(request)
+        assert connection.recv(1)  # The rest of the reply is unread, so closing resets the connection.
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            connection.sendall(request * 100)
+            connection.close()
+        finally:
+            os.kill(pid, signal.SIGCONT)
+    eventually(lambda: hub.get("/health")[1]["entries"] == 101)
 
 
 def test_unusual_clients_get_their_reply(hub):
