@@ -23,7 +23,8 @@ def setup(
     """Register aidex with the coding agents on this machine, or remove it from them.
 
     Each client gets the MCP server and a short marked block in its instruction file. Nothing else in
-    those files changes. With --hook, --cron, --completions or --man, only those parts and the named
+    those files changes. A hook or cron line that is installed is brought up to date.
+    With --hook, --cron, --completions or --man, only those parts and the named
     clients are touched. --remove alone removes every part.
 
     Args:
@@ -67,6 +68,10 @@ def setup(
         planned += plans.cron(crontab and call.path(crontab))
     if everything:
         planned += plans.installed_cron()
+    if not (extras or remove) and call.surface == "shell":
+        if any(each.name == "claude-code" for each in chosen):
+            planned += plans.in_place(plans.hook())
+        planned += () if client else plans.in_place(plans.installed_cron())
     if completions or man or everything:
         from aidex_cli.shell import manual
 

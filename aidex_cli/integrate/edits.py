@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.memory import home, private_folder
 from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import locked
 from aidex_cli.core.text import encoding_of
+from aidex_cli.integrate.clients import folder_from
 from aidex_cli.integrate.places import File
 from aidex_cli.integrate.slots import Block, Slot
 
@@ -46,7 +48,8 @@ class Edit(NamedTuple):
 
 class Receipts:
     def __init__(self) -> None:
-        self._file = File(os.path.join(home(), "setup.json"))
+        # Not in AIDEX_HOME: they describe this user's files, whichever memory the clients are given.
+        self._file = File(os.path.join(folder_from("XDG_STATE_HOME", "~/.local/state"), "aidex-setup.json"))
         self._data = self._file.read()
         try:
             kept = json.loads(self._data or "{}")
@@ -60,11 +63,23 @@ class Receipts:
         return self.parts.setdefault(part, {})
 
     def save(self) -> None:
+        if any(self.parts.values()):
+            self.folders += self._file.missing_folders()
         data = json.dumps({"parts": self.parts, "folders": self.folders}, indent=1).encode()
         kept = data if any(self.parts.values()) else None
         if kept != self._data:
             self._file.write(kept, self._data)
             self._data = kept
+
+    def drop(self, part: str, place: str) -> None:
+        """Forget a slot, and remove the folders that setup created and that are now empty."""
+        del self.of(part)[place]
+        self.save()
+        for folder in sorted(set(self.folders), reverse=True):
+            with suppress(OSError):
+                os.rmdir(folder)
+        self.folders = list(filter(os.path.isdir, self.folders))
+        self.save()
 
 
 def apply(edits: Iterable[Edit], *, remove: bool, dry_run: bool, strict: bool = True) -> Iterator[Record]:
@@ -104,6 +119,11 @@ def _fill(edit: Edit, receipts: Receipts, dry_run: bool) -> str:
     changed = slot.put(slot.rescue(text, receipt.get("written")) if ours else text, wanted)
     if slot.get(changed) != wanted:
         raise ValueError("its layout is not understood")
+    if (former_home := slot.home_in(present)) != slot.home_in(wanted) and ours and not dry_run:
+        warn(
+            f"{edit.client} now gets the memory in {home()}. What it stored before stays in "
+            f"{former_home or '~/.aidex'}; `aidex backup` and `--restore` copy it."
+        )
     if not dry_run:
         if not ours:
             emptied = slot.put(changed, present)
@@ -132,12 +152,7 @@ def _empty(edit: Edit, receipts: Receipts, dry_run: bool) -> str | None:
             gone = not text and receipt.get("created", True)
             edit.place.write(None if gone else text.encode(encoding, "surrogateescape"), data)
     if edit.place.key in receipts.of(edit.part) and not dry_run:
-        del receipts.of(edit.part)[edit.place.key]
-        for folder in sorted(set(receipts.folders), reverse=True):
-            with suppress(OSError):
-                os.rmdir(folder)
-        receipts.folders = list(filter(os.path.isdir, receipts.folders))
-        receipts.save()
+        receipts.drop(edit.part, edit.place.key)
     return state
 
 

@@ -4,12 +4,13 @@ import glob
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from aidex_cli.core.memory import home
 from aidex_cli.core.program import command_line
 from aidex_cli.integrate import clients, slots
 from aidex_cli.integrate.clients import Client, folder_from
-from aidex_cli.integrate.edits import Edit, Receipts
+from aidex_cli.integrate.edits import UNUSABLE, Edit, Receipts
 from aidex_cli.integrate.places import Crontab, File
 
 INSTRUCTIONS = """\
@@ -60,6 +61,14 @@ def installed_cron() -> Iterator[Edit]:
         yield from cron(place if os.path.isabs(place) else None)
 
 
+def in_place(edits: Iterable[Edit]) -> Iterator[Edit]:
+    """Those of the optional parts that are installed, and so must keep up with the servers' entries."""
+    for edit in edits:
+        with suppress(*UNUSABLE):
+            if edit.present() is not None:
+                yield edit
+
+
 def completions(scripts: Mapping[str, str]) -> Iterator[Edit]:
     places = {
         "aidex.bash": f"{_shared()}/bash-completion/completions/aidex",
@@ -87,7 +96,7 @@ def _shared() -> str:
 
 def _environment() -> dict[str, str]:
     """Neither cron nor a desktop program sees the shell's variables."""
-    return {} if home() == os.path.abspath(os.path.expanduser("~/.aidex")) else {"AIDEX_HOME": home()}
+    return {} if home() == os.path.abspath(os.path.expanduser("~/.aidex")) else {slots.HOME_VARIABLE: home()}
 
 
 def _shell(*arguments: str) -> str:

@@ -10,6 +10,7 @@ from aidex_cli.integrate import jsonc
 from aidex_cli.integrate.jsonc import newline_of
 
 NAME = "aidex"
+HOME_VARIABLE = "AIDEX_HOME"
 # Every command that aidex writes names its package, and AiDex's entries do not.
 _SIGNATURE = "aidex_cli"
 
@@ -36,6 +37,10 @@ class Slot(ABC):
 
     def wanted(self, present: Any) -> Any:
         return self.value
+
+    def home_in(self, value: Any) -> str | None:
+        """The memory folder that a value names, if any."""
+        return None
 
     def rescue(self, text: str, written: Any) -> str:
         """Move out of the slot what the user has added to the value that setup had `written` there."""
@@ -64,9 +69,16 @@ class JsonServer(Slot):
             **self.value,
             "args": self.value["args"] + arguments[arguments.index("mcp") + 1 :],
         }
-        if "env" in self.value and isinstance(present.get("env"), dict):
-            entry["env"] = {**present["env"], **self.value["env"]}
+        if isinstance(present.get("env"), dict):
+            theirs = {name: value for name, value in present["env"].items() if name != HOME_VARIABLE}
+            entry["env"] = {**theirs, **self.value.get("env", {})}
+            if present["env"] and not entry["env"]:
+                del entry["env"]
         return entry
+
+    def home_in(self, value: Any) -> str | None:
+        variables = value.get("env") if isinstance(value, dict) else None
+        return variables.get(HOME_VARIABLE) if isinstance(variables, dict) else None
 
 
 class TomlServer(JsonServer):

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -201,6 +202,31 @@ def test_the_hook_joins_the_users_hooks(aidex, home):
     assert snapshot(home) == before
 
 
+def test_another_memory_folder_reaches_every_entry_and_removal_still_leaves_no_trace(aidex, home, tmp_path):
+    crontab = tmp_path / "crontab"
+    write(
+        home,
+        {".cursor/mcp.json": '{"mcpServers": {"aidex": {"command": "node"}}}', ".codex/config.toml": TOML},
+    )
+    (home / ".claude").mkdir()
+    before = snapshot(home)
+    first, second = ({"AIDEX_HOME": str(tmp_path / name)} for name in ("first", "second"))
+    aidex("setup", "claude-code", "cursor", "codex", "--hook", "--crontab", crontab, env=first)
+    files = [
+        crontab,
+        *(home / name for name in (".claude.json", ".claude/settings.json", ".codex/config.toml")),
+    ]
+
+    assert first["AIDEX_HOME"] in aidex("setup", env=second).warnings[0]
+    for text in map(Path.read_text, files):
+        assert second["AIDEX_HOME"] in text and first["AIDEX_HOME"] not in text
+    aidex("setup")
+    assert not any("AIDEX_HOME" in path.read_text() for path in files)
+    aidex("setup", "--remove")
+    assert snapshot(home) == before
+    assert not crontab.exists()
+
+
 def test_the_cron_line_runs_due_commands(aidex, home, project, tmp_path):
     elsewhere = {"AIDEX_HOME": str(tmp_path / "100% it's mine")}
     crontab, theirs = tmp_path / "crontab", "MAILTO=me\n0 3 * * * backup"
@@ -253,7 +279,7 @@ def test_lines_that_the_user_wrote_inside_the_block_are_kept(aidex, home, again)
     path, end = home / ".claude/CLAUDE.md", b"<!-- aidex:end -->"
     aidex("setup")
     # An older version wrote other advice, which is not the user's.
-    for file in (path, home / ".aidex/setup.json"):
+    for file in (path, home / ".local/state/aidex-setup.json"):
         file.write_bytes(file.read_bytes().replace(b"Search before", b"Look before"))
     path.write_bytes(path.read_bytes().replace(end, b"- Tag every `aidex_task`.\r\n" + end))
     if again:
