@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import apsw
 
 from aidex_cli.code import store
-from aidex_cli.code.stamps import stamps
 from aidex_cli.code.watching.handshake import synchronised
+from aidex_cli.code.watching.repeats import current_stamps
 from aidex_cli.core import config, sqlite
 from aidex_cli.core.errors import AidexError, BadInput, explain
 from aidex_cli.core.project import LOCAL_FOLDER, Project
@@ -69,11 +69,10 @@ class Index:
         if watched:
             return True
         kept = dict(self.rows("SELECT key, value FROM meta WHERE key IN ('paths', 'stamps')"))
-        paths = kept["paths"].split(b"\0")
-        now = stamps(self.root, paths)
+        now = current_stamps(self.root, kept["paths"])
         if now.tobytes() == kept["stamps"]:
             return True
-        both = zip(paths, now, memoryview(kept["stamps"]).cast("q"), strict=False)
+        both = zip(kept["paths"].split(b"\0"), now, memoryview(kept["stamps"]).cast("q"), strict=False)
         self._swept = kept["stamps"], {path.decode() for path, stamp, former in both if stamp != former}
         return False
 

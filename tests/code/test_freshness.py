@@ -14,6 +14,7 @@ from aidex_cli.code.index import open_index
 from aidex_cli.code.outline import outline
 from aidex_cli.code.query import Query
 from aidex_cli.code.terms import Term
+from aidex_cli.code.watching import repeats
 from aidex_cli.code.watching.handshake import synchronised
 from aidex_cli.core.project import Project
 from tests.driver import commit, eventually, git, json_lines, write
@@ -122,6 +123,42 @@ def mutate(root, chance):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_sequence_of_edits_answers_like_a_fresh_build(project, tmp_path, seed, either_way):
+    compare_with_fresh_builds(project, tmp_path, seed)
+
+
+@pytest.mark.parametrize("seed", range(4, 8))
+def test_so_it_does_in_a_server_that_follows_events(project, tmp_path, seed, monkeypatch):
+    monkeypatch.setattr(repeats, "_FEWEST_PATHS", 0)
+    monkeypatch.setattr(repeats, "_followed", {})
+    compare_with_fresh_builds(project, tmp_path, seed)
+    assert list(repeats._followed) == [str(project)]
+    repeats._drop(str(project))
+
+
+def test_a_server_sees_what_no_folder_reports(aidex, project, tmp_path):
+    root = tmp_path / "above" / "shop"
+    write(root, {"a.py": function("first"), **{f"empty/{number}.py": "" for number in range(300)}})
+    with aidex.mcp() as mcp:
+
+        def defined():
+            return [record["name"] for record in mcp("sig", project=str(root))]
+
+        assert [defined() for _ in range(5)] == [["first"]] * 5
+        write(root, {"new.py": function("saved")})
+        (root / "new.py").replace(root / "a.py")
+        assert defined() == defined() == ["saved"]
+        os.link(root / "a.py", tmp_path / "link.py")
+        assert defined() == defined() == ["saved"]
+        write(tmp_path, {"link.py": function("linked")})
+        assert defined() == ["linked"]
+        (tmp_path / "above").rename(tmp_path / "aside")
+        shutil.copytree(tmp_path / "aside" / "shop", root)
+        assert [defined() for _ in range(3)] == [["linked"]] * 3
+        write(root, {"a.py": function("copied")})
+        assert defined() == ["copied"]
+
+
+def compare_with_fresh_builds(project, tmp_path, seed):
     chance = random.Random(seed)
     for step in range(40):
         for _ in range(chance.randint(1, 4)):
@@ -179,7 +216,7 @@ def test_watch_prints_a_record_for_each_change(aidex, project):
 def test_a_watched_lookup_checks_no_files(aidex, project, monkeypatch):
     write(project, {"a.py": function("a")})
     with watching(aidex):
-        monkeypatch.setattr("aidex_cli.code.index.stamps", None)
+        monkeypatch.setattr("aidex_cli.code.index.current_stamps", None)
         monkeypatch.setattr("aidex_cli.code.watching.handshake._PATIENCE_SECONDS", 60)
         write(project, {"new/b.py": function("b")})
         assert [record["name"] for record in answers(project)[1]] == ["a", "b"]

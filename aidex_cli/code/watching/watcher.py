@@ -17,11 +17,9 @@ from aidex_cli.core.report import warn
 _SETTLING_SECONDS = 0.05
 # How often paths in no watched folder are checked, and without events, all paths.
 _POLL_SECONDS = 1.0
-# No event reports a write through a hard link that lies elsewhere, so everything is checked this often.
+# In a project too large to watch each file, no event reports a write through a hard link that lies elsewhere.
+# So everything is checked this often.
 _SWEEP_SECONDS = 30.0
-
-# Only this machine's kernel writes to these, so it knows of every change. NFS and shared folders differ.
-_LOCAL_FILE_SYSTEMS = {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay"}
 
 
 def watch(index: Index) -> Iterator[Record]:
@@ -38,9 +36,12 @@ def watch(index: Index) -> Iterator[Record]:
 
 def _updates(index: Index) -> Iterator[Index]:
     """The index at the start, and whenever it may have changed."""
-    if sys.platform == "linux" and _file_system(index.root) in _LOCAL_FILE_SYSTEMS:
+    if sys.platform == "linux":
+        from aidex_cli.code.watching.events import are_reported
+
         try:
-            yield from _on_events(index)
+            if are_reported(index.root):
+                yield from _on_events(index)
         except OSError as error:
             _check_root(index)
             warn(f"Changes are not reported ({error.strerror}), so files are checked every second instead.")
@@ -97,11 +98,3 @@ def _version(index: Index) -> object:
 def _check_root(index: Index) -> None:
     if not os.path.isdir(index.root):
         raise NotFound(f"{index.root} has been moved or deleted. Run `aidex watch` where it is now.")
-
-
-def _file_system(root: str) -> str | None:
-    """The kind of the last mount above `root`."""
-    with open("/proc/self/mounts", encoding="utf-8", errors="replace") as table:
-        mounts = [line.split()[1:3] for line in table]
-    place = os.path.join(root, "").replace(" ", r"\040")
-    return next((kind for point, kind in reversed(mounts) if place.startswith(os.path.join(point, ""))), None)
