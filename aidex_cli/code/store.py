@@ -31,6 +31,8 @@ LANGUAGE = (
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 
 _SCHEMA = "code/schema.sql"
+# Most rows of a file fit one such page.
+_PAGE_BYTES = 8192
 
 # What decides the contents of an index, inside the package. An index made by other rules is rebuilt.
 _RULES = (
@@ -97,7 +99,7 @@ def create(path: str, schema: str = _SCHEMA) -> apsw.Connection:
     for suffix in ("", "-wal", "-shm", "-journal"):
         with suppress(FileNotFoundError):
             os.unlink(path + suffix)
-    db = sqlite.connect(path, create=True)
+    db = sqlite.connect(path, create=True, page_bytes=_PAGE_BYTES)
     db.pragma("synchronous", "off")
     with sqlite.transaction(db):
         db.execute(sqlite.script(schema))

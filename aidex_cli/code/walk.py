@@ -50,7 +50,9 @@ def list_folders(
     @cache
     def further_rules(folder: str) -> list[Callable[[str], bool]]:
         inherited = [] if folder == "./" else further_rules(parent_of(folder))
-        return [*inherited, *encoded_rules.matchers(root, folder, RULE_FILES)]
+        here = listed.get(folder)
+        names = RULE_FILES if here is None or here.rules else ()
+        return [*inherited, *encoded_rules.matchers(root, folder, names)]
 
     listed: dict[str, Folder] = {}
     waiting = [folder for folder in wanted if folder == "./" or folder[:-1] in admitted]

@@ -9,10 +9,11 @@ from contextlib import suppress
 from queue import Queue
 from typing import Any
 
+from aidex_cli.code.deadlines import TIMED_OUT
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.code.wire import receive, send
 from aidex_cli.core.errors import AidexError
-from aidex_cli.core.program import command_line
+from aidex_cli.core.program import command_line, cores
 
 # Files are handed out this many at a time, and a new worker is worth starting for this many.
 _BATCH = 16
@@ -21,9 +22,6 @@ _FILES_PER_WORKER = 48
 _MOST_WORKERS = 8
 # How many are started before it is known whether a new project needs them.
 _PREPARED = 2
-
-# The exit status of faulthandler's watchdog. A crash ends in a signal instead.
-_TIMED_OUT = 1
 
 # A server keeps one worker between edits. It ends when its input closes, so it never outlives us.
 _idle: deque["_Worker"] = deque()
@@ -64,11 +62,7 @@ class _Worker:
 def prepare(*, many: bool) -> None:
     """Start workers now, so that they load their libraries while the files to read are being found."""
     if not _idle:  # One that is warm does a small project before another could start.
-        _idle.extend(_Worker() for _ in range(min(_cores(), _PREPARED) if many else 1))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        _idle.extend(_Worker() for _ in range(min(cores(), _PREPARED) if many else 1))
 
 
 def extract_all(
@@ -76,7 +70,7 @@ def extract_all(
 ) -> Iterator[tuple[str, Extracted]]:
     """Extract each (path, language) under `root`, in no order, giving none more than `seconds`."""
     batches = deque(files[at : at + _BATCH] for at in range(0, len(files), _BATCH))
-    count = min(_cores(), _MOST_WORKERS, -(-len(files) // _FILES_PER_WORKER))
+    count = min(cores(), _MOST_WORKERS, -(-len(files) // _FILES_PER_WORKER))
     while len(_idle) > max(count, 1) and (spare := _take(_idle)):
         spare.stop()
     # Bounded, so that memory stays flat when storing is the slower side.
@@ -117,7 +111,7 @@ def _work(
             if extracted := worker.answer():
                 done.append((path, extracted))
                 continue
-            slow = worker.process.wait() == _TIMED_OUT
+            slow = worker.process.wait() == TIMED_OUT
             worker.stop()
             done.append((path, Extracted("parser timed out" if slow else "parser crashed")))
             if batch[at + 1 :]:

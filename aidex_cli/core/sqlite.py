@@ -25,13 +25,14 @@ def _wait_for_turn(tries: int) -> bool:
     return tries < _PATIENCE_SECONDS / _RETRY_SECONDS
 
 
-def connect(path: str, *, create: bool = False) -> apsw.Connection:
+def connect(path: str, *, create: bool = False, page_bytes: int = 4096) -> apsw.Connection:
     """Open a store. Creating one sets WAL mode, which does not queue: hold `locked` for that."""
     flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
     db = apsw.Connection(path, flags=flags)
     db.set_busy_handler(_wait_for_turn)
     db.config(apsw.SQLITE_DBCONFIG_ENABLE_FKEY, 1)
     if create:
+        db.pragma("page_size", page_bytes)
         db.pragma("journal_mode", "wal")
     return db
 

@@ -43,6 +43,8 @@ def start(action: Action, arguments: Mapping[str, object]) -> tuple[Call, Iterab
     given = dict(arguments)
     shell = action.surface == "shell"
     known = [parameter.name for parameter in (*action.parameters, *COMMON)]
+    if not shell and given.get("format") != "json":  # A server's answers are always JSON.
+        known.remove("format")
     for name, value in given.items():
         # Some clients fill every property of a group's schema, with blanks for those they do not mean.
         if name not in known and value not in (None, "", [], False):

@@ -5,6 +5,8 @@ import random
 import shutil
 import signal
 import socket
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -260,3 +262,20 @@ def test_a_file_that_came_and_went_starts_no_parser(project, monkeypatch):
     monkeypatch.delattr("aidex_cli.code.workers.prepare")
     monkeypatch.delattr("aidex_cli.code.refresh.Refresh._reachable")
     eventually(lambda: open_index(Project(str(project))).is_current())
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_sweep_on_several_cores_gives_the_same_stamps(tmp_path, forks):
+    write(tmp_path, {f"{number}.py": "x" * number for number in range(50)})
+    paths = [f"{number}.py".encode() for number in range(53)]
+    program = f"""
+import os
+from aidex_cli.code import stamps
+stamps._PATHS_PER_PROCESS, stamps.cores, fork, forked = 10, lambda: 3, os.fork, []
+def counted():
+    forked.append(1)
+    return fork() if {forks} else os.stat("no process is left")
+os.fork = counted
+assert stamps.sweep(".", {paths}) == stamps.stamps(".", {paths}) and len(forked) == 2
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == 0

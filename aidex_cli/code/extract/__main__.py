@@ -1,10 +1,9 @@
 """A worker process: read batches of files on standard input, and answer for each on standard output."""
 
-import faulthandler
 import gc
-import os
 import sys
 
+from aidex_cli.code.deadlines import deadline
 from aidex_cli.code.extract.file import extract_file
 from aidex_cli.code.wire import receive, send
 from aidex_cli.core.text import encoding_of
@@ -14,16 +13,13 @@ gc.disable()
 encoding_of(b"The first call loads the detector's models.")
 send(sys.stdout.buffer, "ready")
 
-with open(os.devnull, "w") as nowhere:
-    while request := receive(sys.stdin.buffer):
-        files, seconds = request
-        for path, language in files:
-            # A thread outside Python ends this process on time, whatever the parser is doing.
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-            try:
+while request := receive(sys.stdin.buffer):
+    files, seconds = request
+    for path, language in files:
+        try:
+            with deadline(seconds):
                 reply: object = tuple(extract_file(path, language))
-            except Exception as error:
-                reply = (f"failed: {type(error).__name__}: {error}",)
-            faulthandler.cancel_dump_traceback_later()
-            send(sys.stdout.buffer, reply)
-        gc.collect(0)
+        except Exception as error:
+            reply = (f"failed: {type(error).__name__}: {error}",)
+        send(sys.stdout.buffer, reply)
+    gc.collect(0)

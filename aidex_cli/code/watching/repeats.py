@@ -7,7 +7,7 @@ import time
 from array import array
 from collections import Counter
 
-from aidex_cli.code.stamps import stamps
+from aidex_cli.code.stamps import stamps, sweep
 
 # No single command checks a project this often.
 _CHECKS_BEFORE_FOLLOWING = 3
@@ -35,7 +35,7 @@ def current_stamps(root: str, paths: bytes) -> "array[int]":
             except OSError:  # The user's watches have run out, or the project has gone.
                 _drop(root)
                 _checks[root] = -sys.maxsize
-    return stamps(root, paths.split(b"\0"))
+    return sweep(root, paths.split(b"\0"))
 
 
 def _follower(root: str, paths: bytes) -> "_Followed | None":
