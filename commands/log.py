@@ -150,9 +150,7 @@ def write(
     from aidex_cli.hub import writing
 
     hub = client.running()
-    defaults: Record = {"level": level, "source": source or call.surface}
-    if data:
-        defaults["data"] = writing.json_or_text(data)
+    defaults = writing.defaults_of(level, source or call.surface, data)
     if message != "-":
         return [writing.send(hub, [writing.message(message, defaults)])]
     return [writing.send(hub, writing.streamed(call.stdin_chunks(), defaults))]

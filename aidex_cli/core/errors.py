@@ -4,9 +4,16 @@ from collections.abc import Iterable
 
 import apsw
 
+# A message often quotes the input that it refuses, which may be of any length.
+_LONGEST_MESSAGE = 2000
+
 
 class AidexError(Exception):
     code = "failed"
+
+    def __str__(self) -> str:
+        text, half = super().__str__(), _LONGEST_MESSAGE // 2
+        return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]} … {text[-half:]}"
 
 
 class BadInput(AidexError):
@@ -37,7 +44,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no known word is close."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(known), n=3)
+    close = get_close_matches(word[:_LONGEST_MESSAGE], list(known), n=3)
     return f" Did you mean {', '.join(close)}?" if close else ""
 
 
@@ -55,6 +62,8 @@ def explain(error: Exception) -> AidexError:
             )
         case apsw.CorruptError() | apsw.NotADBError():
             return StoreError(f"A store is damaged ({error}). Run `aidex doctor`.")
+        case MemoryError():
+            return AidexError("There is not enough memory. Free some, or send less at a time.")
         case OSError(filename=str(name)):
             return AidexError(f"{name}: {error.strerror}.")
         case OSError():

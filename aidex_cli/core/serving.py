@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import socket
-from collections.abc import Awaitable, Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, MutableMapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -19,10 +19,10 @@ Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Message, Receive, Send], Awaitable[None]]
-Headers = Sequence[tuple[bytes, bytes]]
 
-_JSON = ((b"content-type", b"application/json; charset=utf-8"), (b"x-content-type-options", b"nosniff"))
-_BACKLOG = 1024
+BACKLOG = 1024
+# Browsers send every local port's cookies, so this is generous.
+MAX_HEAD_BYTES = 1 << 20
 # Requests still open when the server is told to stop get this long.
 _GRACE_SECONDS = 1
 
@@ -35,8 +35,6 @@ class Server:
         self.listener = listener
         self._uvicorn: Any = None
         self._stopping = False
-        # Called in the event loop when a stop is asked for over HTTP: the moment to end long polls.
-        self.on_stop: Callable[[], object] = lambda: None
 
     def accepts(self, token: str | bytes) -> bool:
         """Whether this is the token, compared in constant time."""
@@ -55,12 +53,14 @@ class Server:
             if scope["path"] != STOP_PATH or not self.authorised(scope):
                 return await app(scope, receive, send)
             self.stop()
-            self.on_stop()
-            return await reply(send, 200, b"{}")
+            await send({"type": "http.response.start", "status": 200})
+            return await send({"type": "http.response.body", "body": b"{}"})
 
         config = uvicorn.Config(
             stoppable,
             lifespan="off",
+            http="h11",  # With httptools, uvicorn keeps headers of any size.
+            h11_max_incomplete_event_size=MAX_HEAD_BYTES,
             log_config=None,
             log_level="critical",
             access_log=False,
@@ -104,14 +104,7 @@ def _bind(host: str, port: int) -> socket.socket:
     both = ":" in host
     try:
         family = socket.AF_INET6 if both else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG, dualstack_ipv6=both)
+        return socket.create_server((host, port), family=family, backlog=BACKLOG, dualstack_ipv6=both)
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise Unavailable(f"Port {port} {cause}. Choose another with --port.") from None
-
-
-async def reply(send: Send, status: int, body: bytes, headers: Headers = ()) -> None:
-    """Answer with JSON."""
-    head = [*_JSON, (b"content-length", b"%d" % len(body)), *headers] if body else headers
-    await send({"type": "http.response.start", "status": status, "headers": head})
-    await send({"type": "http.response.body", "body": body})

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple, Protocol, cast
 import httptools
 import orjson
 
-# httptools would keep headers and trailers of any size. This is well above what one read brings.
-_MAX_HEAD_BYTES = 1 << 20
+from aidex_cli.core.serving import MAX_HEAD_BYTES
+
 # A sender that asks for this much without reading any is cut off.
 _MAX_UNREAD_BYTES = 64 << 20
 # A device that loses power never closes its connection, so one that is silent this long is closed for it.
@@ -106,7 +106,7 @@ class Connection(asyncio.Protocol):
         if self._awaited:
             return None
         self._head_bytes += len(data)
-        if self._head_bytes > _MAX_HEAD_BYTES:
+        if self._head_bytes > MAX_HEAD_BYTES:  # httptools would keep headers and trailers of any size.
             return self._hang_up(431, "the headers are too large")
         large, self._answered = len(data) >= _BURST_BYTES, 0
         try:

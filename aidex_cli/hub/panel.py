@@ -7,7 +7,7 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.core.service import Running
 from aidex_cli.hub.client import ask, polls
-from aidex_cli.hub.writing import MAX_CHARACTERS, json_or_text
+from aidex_cli.hub.writing import check_size, json_or_text
 
 
 def _value(text: str, kinds: tuple[type, ...] = (int, float)) -> Any:
@@ -23,6 +23,7 @@ def widgets(
 
 def post(hub: Running, id: str, value: str | None, fields: Mapping[str, Any]) -> list[Record]:
     """Create or change a widget. Unlike a program on the wire, a user is told of what would be ignored."""
+    check_size("The widget", id, value, *(each for each in fields.values() if isinstance(each, str)))
     kind = fields["type"] or next((each["type"] for each in widgets(hub, [id])), None)
     parsed = value and _value(value, (int, float, list) if kind == "plot" else (int, float))
     if kind == "plot" and isinstance(parsed, str):
@@ -52,8 +53,7 @@ def controls(hub: Running, ids: Sequence[str], after: int | None, wait: float | 
 
 
 def set_control(hub: Running, id: str, value: str, text: bool) -> Record:
-    if len(id) + len(value) > MAX_CHARACTERS:
-        raise BadInput(f"The value is over {MAX_CHARACTERS:,} characters. Send less.")
+    check_size("The value", id, value)
     return dict(ask(hub, "/aidex/request", id=id, value=value if text else _value(value)))
 
 

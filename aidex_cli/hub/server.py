@@ -15,7 +15,7 @@ import orjson
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.service import LOOPBACK
-from aidex_cli.core.serving import Server, listening
+from aidex_cli.core.serving import BACKLOG, Server, listening
 from aidex_cli.hub.addresses import network_of
 from aidex_cli.hub.app import Door
 from aidex_cli.hub.client import NAME, Settings
@@ -35,7 +35,6 @@ _BACKLOG_BYTES = 16 << 20
 _LAST_WORDS_SECONDS = 5
 # When the hub stops, replies that are under way get this long.
 _GRACE_SECONDS = 0.05
-_BACKLOG_CONNECTIONS = 1024
 
 
 class _Backlog:
@@ -76,7 +75,7 @@ async def _answer(server: Server, hub: Hub) -> None:
     door = Door(hub, server.accepts)
     connections: set[Connection] = set()
     accepting = await asyncio.get_running_loop().create_server(
-        lambda: Connection(door, connections), sock=server.listener, backlog=_BACKLOG_CONNECTIONS
+        lambda: Connection(door, connections), sock=server.listener, backlog=BACKLOG
     )
     await hub.stopping.wait()
     await asyncio.sleep(_GRACE_SECONDS)

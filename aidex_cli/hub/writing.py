@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from aidex_cli.core import durations
+from aidex_cli.core import durations, nesting
 from aidex_cli.core.errors import BadInput, StoreError
 from aidex_cli.core.records import Record
 from aidex_cli.core.service import Running
@@ -18,7 +18,8 @@ from aidex_cli.hub.client import ask
 
 # A longer line becomes several entries, so a stream with no line ends needs no more memory than another.
 MAX_CHARACTERS = 65_536
-_MAX_DEPTH = 100
+# Every entry of a request repeats the defaults, which may be long.
+_REPEATED_BYTES = 4 << 20
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 _RECORD_FIELDS = {"id", "time", "level", "source", "message", "data"}
 # Colours and cursor movements, which programs print for a terminal.
@@ -40,10 +41,8 @@ def send(hub: Running, batches: Iterable[list[Record]]) -> Record:
 
 def json_or_text(text: str) -> Any:
     """The value that `text` spells in JSON, or else the text itself."""
-    with suppress(ValueError, RecursionError):
-        value = json.loads(text, parse_float=_finite, parse_constant=_finite, parse_int=_integer)
-        if text.count("{") + text.count("[") <= _MAX_DEPTH or _depth(value) <= _MAX_DEPTH:
-            return value
+    with suppress(ValueError):
+        return nesting.loads(text, _exactly)
     return text
 
 
@@ -59,10 +58,18 @@ def _integer(text: str) -> int:
     return int(text)
 
 
-def _depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+_exactly = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, parse_int=_integer).decode
+
+
+def check_size(what: str, *texts: str | None) -> None:
+    if sum(len(text or "") for text in texts) > MAX_CHARACTERS:
+        raise BadInput(f"{what} is over {MAX_CHARACTERS:,} characters. Send less.")
+
+
+def defaults_of(level: str, source: str, data: str | None) -> Record:
+    """What an entry has unless its line says otherwise."""
+    check_size("The data with its source", source, data)
+    return {"level": level, "source": source, **({"data": json_or_text(data)} if data else {})}
 
 
 def message(text: str, defaults: Record) -> list[Record]:
@@ -75,7 +82,7 @@ def message(text: str, defaults: Record) -> list[Record]:
 
 def streamed(chunks: Iterable[bytes], defaults: Record) -> Iterator[list[Record]]:
     """The entries of each chunk's complete lines, as soon as it is read."""
-    rest = ""
+    rest, most = "", max(1, _REPEATED_BYTES // len(json.dumps(defaults)))
     for text in _decoded(chunks):
         *lines, rest = (rest + text).replace("\r", "\n").split("\n")
         whole = len(rest) - len(rest) % MAX_CHARACTERS
@@ -84,7 +91,8 @@ def streamed(chunks: Iterable[bytes], defaults: Record) -> Iterator[list[Record]
             line[at : at + MAX_CHARACTERS] for line in lines for at in range(0, len(line), MAX_CHARACTERS)
         )
         plain = (_ESCAPES.sub("", piece) if "\x1b" in piece else piece for piece in pieces)
-        yield [{**defaults, **_entry(line)} for line in plain if line.strip()]
+        entries = [{**defaults, **_entry(line)} for line in plain if line.strip()]
+        yield from (entries[at : at + most] for at in range(0, len(entries), most))
 
 
 def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:

@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from aidex_cli.core import nesting
+
 Path = Sequence[str | int]
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+# A string or comment that never ends is matched too, and kept, or each later start would be tried in turn.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING}|/\*(?!.*?\*/).*)|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _BETWEEN = re.compile(r"[\s,:]*")
 _SPACE = " \t\r\n"
@@ -25,7 +28,7 @@ class _Member(NamedTuple):
 def loads(text: str) -> Any:
     """An empty file is an empty object. Raises ValueError, with the line, for what is not JSON."""
     plain = _blank(_LAST_COMMA, _blank(_COMMENT, text))
-    return json.loads(plain) if plain.strip() else {}
+    return nesting.loads(plain) if plain.strip() else {}
 
 
 def get(text: str, path: Path) -> Any:

@@ -1,14 +1,21 @@
 """`-` in place of an argument: bare lines, or the records of another aidex command."""
 
-import json
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from aidex_cli.core import nesting
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Piped, Prose
 from aidex_cli.shell.signatures import Parameter
+
+MAX_LINES = 1_000_000
+MAX_LINE_CHARACTERS = 1_000_000
+
+_GIT_QUOTED = r'(?![A-Za-z]:\\)(?:[^\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*+'
 
 
 def expand(call: Call, parameters: Iterable[Parameter], given: dict[str, object]) -> bool:
@@ -33,9 +40,8 @@ def expand(call: Call, parameters: Iterable[Parameter], given: dict[str, object]
 
 
 def _values(call: Call, piped: Piped) -> Iterator[str]:
-    for number, line in enumerate(call.stdin_text().split("\n"), 1):
-        line = line.strip()
-        if line.startswith('{"'):
+    for number, line in _lines(call.stdin_text()):
+        if re.match(r'\{\s*"', line):
             record = _record(line, number)
             if "more" not in record:
                 yield _fill(piped, _located(call, record), number)
@@ -45,10 +51,24 @@ def _values(call: Call, piped: Piped) -> Iterator[str]:
             yield line
 
 
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    if text.count("\n", 0, -1) >= MAX_LINES:
+        raise BadInput(f"Standard input has over {MAX_LINES:,} lines. Send fewer at a time.")
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise BadInput(
+                f"Line {number} of standard input is over {MAX_LINE_CHARACTERS:,} characters. "
+                "Send one value or record a line."
+            )
+        yield number, line.strip()
+
+
 def _record(line: str, number: int) -> Record:
     try:
-        record: Record = json.loads(line)
-    except (ValueError, RecursionError):
+        record: Record = nesting.loads(line)
+    except nesting.TooDeep as error:
+        raise BadInput(f"Line {number} of standard input is refused: {error}. Send flat records.") from None
+    except ValueError:
         raise BadInput(
             f"Line {number} of standard input is not valid JSON. Send one record a line."
         ) from None
@@ -76,8 +96,9 @@ def _fill(piped: Piped, record: Record, number: int) -> str:
 
 
 def _unquote(line: str) -> str:
-    """git prints an unusual path in quotes, with C escapes for its bytes."""
-    try:
-        return line[1:-1].encode().decode("unicode_escape").encode("latin-1").decode()
-    except UnicodeError:
-        return line
+    """git prints an unusual path in quotes, with C escapes for its bytes. Windows only adds the quotes."""
+    text = line[1:-1]
+    if re.fullmatch(_GIT_QUOTED, text):
+        with suppress(UnicodeError):
+            return text.encode().decode("unicode_escape").encode("latin-1").decode()
+    return text

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from aidex_cli.core import nesting
 from aidex_cli.core.errors import BadInput, did_you_mean
 from aidex_cli.shell.markers import Between, Prose
 from aidex_cli.shell.signatures import Parameter
@@ -15,7 +16,7 @@ from aidex_cli.shell.signatures import Parameter
 _ANY_NUMBER = Between(-(2**62))
 
 # A comma inside braces belongs to a glob such as *.{js,ts}, and one after a backslash to the value.
-_COMMA = r"(?<!\\),(?![^{}]*\})"
+_ITEM = r"(?:\\,|\{[^{}]*\}|[^,])++"
 
 
 def bind(parameters: Iterable[Parameter], given: Mapping[str, object], *, shell: bool) -> dict[str, Any]:
@@ -41,14 +42,14 @@ def bind(parameters: Iterable[Parameter], given: Mapping[str, object], *, shell:
 
 def _items(parameter: Parameter, value: object) -> list[object]:
     if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
+        with suppress(ValueError):
+            value = nesting.loads(value)
     listed = isinstance(value, list | tuple)
     items: list[object] = list(value) if isinstance(value, list | tuple) else [value]
     if parameter.marker(Prose) or (listed and parameter.positional):
         return items
     pieces = (
-        piece for item in items for piece in (re.split(_COMMA, item) if isinstance(item, str) else [item])
+        piece for item in items for piece in (re.findall(_ITEM, item) if isinstance(item, str) else [item])
     )
     trimmed = (piece.strip().replace("\\,", ",") if isinstance(piece, str) else piece for piece in pieces)
     return [piece for piece in trimmed if piece != ""]

@@ -1,6 +1,5 @@
 """The viewer over HTTP: who may ask, and what is served."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 
+from aidex_cli.core import nesting
 from aidex_cli.core.origins import is_own_page
 from aidex_cli.core.serving import App, Message, Receive, Send, Server
 from aidex_cli.shell.call import MAX_STDIN_BYTES, json_line
@@ -90,13 +90,16 @@ async def _api(path: str, body: Any) -> Response:
 
 async def _body(request: Request, most: int) -> Any:
     data = bytearray()
+    announced = int(request.headers.get("content-length", 0))
     async for chunk in request.stream():
         data += chunk
-        if len(data) > most:
+        if max(announced, len(data)) > most:
             raise _Refused(413, f"The request is over {most:,} bytes. Send less.")
     try:
-        return json.loads(data)
-    except (ValueError, RecursionError):
+        return nesting.loads(data.decode())
+    except nesting.TooDeep as error:
+        raise _Refused(400, f"The request is refused: {error}.") from None
+    except ValueError:
         raise _Refused(400, "The request is not JSON.") from None
 
 

@@ -1,6 +1,9 @@
 import time
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from aidex_cli.core import durations
 from aidex_cli.core.errors import BadInput
@@ -44,3 +47,17 @@ def test_a_time_without_an_offset_is_local(berlin, text, expected):
 def test_anything_else_is_refused(text):
     with pytest.raises(BadInput):
         durations.future(text)
+
+
+@given(
+    st.text()
+    | st.from_regex(r"\s?\d{1,14}(\.\d*)? ?[smhdwSMHDW]?\s?", fullmatch=True)
+    | st.from_regex(
+        r"(1969|1970|2030|2999|9999)-?[01W][0-9]-?[0-3][0-9]([T ][0-2][0-9](:[0-6][0-9]){0,2}(Z|[+-]23:59)?)?",
+        fullmatch=True,
+    )
+)
+def test_any_text_is_a_time_that_can_be_printed_or_is_refused(text):
+    for read in (durations.past, durations.future):
+        with suppress(BadInput):
+            assert "1900" < durations.iso(read(text)) < "3001"

@@ -2,15 +2,17 @@
 
 import threading
 
+from starlette.responses import JSONResponse
+
 from aidex_cli.core import service
-from aidex_cli.core.serving import listening, reply
+from aidex_cli.core.serving import listening
 from aidex_cli.shell.invoke import answer, find_action
 
 
 def test_an_asgi_application_is_found_asked_and_stopped():
     def serve():
         async def app(scope, receive, send):
-            await reply(send, 200 if server.authorised(scope) else 401, b'{"here":true}')
+            await JSONResponse({"here": True}, 200 if server.authorised(scope) else 401)(scope, receive, send)
 
         with listening("example", 0) as server:
             up.set()

@@ -1,10 +1,13 @@
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aidex_cli.integrate import jsonc
+from tests.caps import MIB, capped
+from tests.driver import write
 
 GAPS = st.sampled_from(["", " ", "\n", "\r\n\t", ' // c1, "}\n', "/* c2 ], */"])
 KEYS = st.sampled_from(["servers", "aidex", "a//b", '",}', "é"])
@@ -51,3 +54,30 @@ def test_an_addition_follows_the_files_own_style():
     added = jsonc.put(text, ("servers", "b"), [2])
     assert added == text.replace("1 // about a", '1, // about a\r\n\t\t"b": [\r\n\t\t\t2\r\n\t\t]')
     assert jsonc.remove(added, ("servers", "b")) == text
+
+
+@given(st.data(), OBJECTS, st.text('{}[]",:/*\\\n\r\x0c\xa0 1', max_size=3))
+def test_a_damaged_text_is_refused_or_edited_rightly(data, top, damage):
+    text = spelled(data.draw, top)
+    at = data.draw(st.integers(0, len(text)))
+    text = text[:at] + damage + text[at + data.draw(st.integers(0, 2)) :]
+    try:
+        jsonc.get(text, ("servers", "new"))
+    except ValueError:
+        return
+    before, added = jsonc.loads(text), jsonc.put(text, ("servers", "new"), 1)
+    assert jsonc.loads(added) == {**before, "servers": {**(before.get("servers") or {}), "new": 1}}
+
+
+@pytest.mark.parametrize(
+    ("piece", "times", "said"),
+    [
+        (b" ", 129 * MIB, "at most 128 MiB"),
+        (b'{"a":', MIB, "nested more than 100 deep"),
+        (b"/* ", MIB, "line 1"),
+        (b'\\"', MIB, "line 1"),
+    ],
+)
+def test_a_hopeless_file_is_refused_quickly(aidex, home, piece, times, said):
+    write(home, {".cursor/mcp.json": piece * times})
+    assert said in capped(aidex, "setup").error

@@ -13,6 +13,7 @@ import pytest
 from aidex_cli.core import service
 from aidex_cli.shell.signatures import actions_of, commands_on
 from aidex_cli.viewer import tickets
+from tests.caps import MIB, capped_server
 from tests.driver import commit, eventually, free_port, is_running, json_lines, write
 from tests.hub.wire import Hub
 
@@ -103,6 +104,19 @@ def test_token_host_and_origin_are_checked(viewer):
     assert viewer.post("/api/call", b"{", token)[0] == 400
     assert viewer.post("/api/call", [], token)[0] == 400
     assert viewer.post("/api/enter", {"ticket": "x" * 2000})[0] == 413
+
+
+def test_requests_past_a_limit_are_refused_with_little_memory_and_time(aidex):
+    with capped_server(aidex, "view", "--no-open"):
+        running = eventually(lambda: service.find("viewer"))
+        viewer, token = Viewer(running.port), {"Authorization": f"Bearer {running.token}"}
+        assert viewer.post("/api/call", b"[" * MIB, token)[1]["message"].endswith("more than 100 deep.")
+        assert viewer.post("/api/call", b"{", {**token, "Content-Length": 65 * MIB})[0] == 413
+        with viewer.connect() as connection, pytest.raises(ConnectionError):
+            connection.sendall(b"GET / HTTP/1.1\r\nX: ")
+            for _ in range(100):
+                connection.sendall(b"x" * MIB)
+        assert viewer.call("task list")["records"] == []
 
 
 def test_no_socket_can_be_opened(viewer):
