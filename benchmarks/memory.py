@@ -19,7 +19,7 @@ from aidex_cli.core.project import Project
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.workspace import tasks
 project, chance = Project.around("."), random.Random(1)
-words = open("docs/ref/settings.txt", encoding="utf-8").read().split()
+words = open(sys.argv[2], encoding="utf-8").read().split()
 identify(project)
 with transaction(memory()):
     for _ in range(int(sys.argv[1])):
@@ -58,7 +58,7 @@ def main() -> None:
             return partial(run, aidex, *words, cwd=project)
 
         shell("index")()
-        run(python, "-P", "-c", FILL, str(TASKS), cwd=project)
+        run(python, "-P", "-c", FILL, str(TASKS), "docs/ref/settings.txt", cwd=project)
         shell("note", "write", "Retries are done; the timeout test still fails")()
         shell("guide", "set", "tests", "Run the tests before every commit", "--always")()
         shell("graph", "remember", "Querysets", "Are lazy until iterated", "--about", "QuerySet.filter")()

@@ -9,7 +9,7 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Piped, Prose, Short
-from aidex_cli.workspace import prose, task_fields, tasks
+from aidex_cli.workspace import backlog, prose, task_fields, tasks
 
 Status = Literal["backlog", "active", "done", "cancelled"]
 # Search finds notes beside tasks, and a note's id must not pass for a task's.
@@ -57,23 +57,8 @@ def add(
         aidex task add "Fix the retry delay" --priority high --tags bug,orders
         aidex task add "Nightly tests" --due 2030-01-31T02:00 --interval 1d --command "pytest -q"
     """
-    given = {
-        "summary": summary,
-        "description": description,
-        "priority": priority,
-        "status": status,
-        "tags": tags,
-        "order": order,
-        "source": source,
-        "due": due,
-        "interval": interval,
-        "instruction": instruction,
-        "auto_go": auto_go,
-        "command": command,
-        "timeout": timeout,
-    }
-    filled = {name: value for name, value in given.items() if value}
-    return [tasks.add(call.project, call.folder, {"title": title, **filled})]
+    given = {name: value for name, value in task_fields.among(locals()).items() if value}
+    return [tasks.add(call.project, call.folder, {**given, "title": title})]
 
 
 def list_(
@@ -99,7 +84,9 @@ def list_(
     Example:
         aidex task list --status active,backlog --format text
     """
-    return tasks.listed(call.project, tasks.Filter(status, priority, tag, query, deleted, all), call.needed)
+    return backlog.listed(
+        call.project, backlog.Filter(status, priority, tag, query, deleted, all), call.needed
+    )
 
 
 def get(call: Call, id: Ids) -> Iterable[Record]:
@@ -111,7 +98,7 @@ def get(call: Call, id: Ids) -> Iterable[Record]:
     Example:
         aidex task get 1
     """
-    return prose.paged(tasks.get(call.project, id), call.capped)
+    return prose.paged(backlog.get(call.project, id), call.capped)
 
 
 def update(
@@ -158,22 +145,7 @@ def update(
         aidex task update 1 --status active --due 2d
         aidex task update 1 --clear due
     """
-    given = {
-        "title": title,
-        "summary": summary,
-        "description": description,
-        "priority": priority,
-        "status": status,
-        "tags": tags,
-        "order": order,
-        "source": source,
-        "due": due,
-        "interval": interval,
-        "instruction": instruction,
-        "auto_go": auto_go,
-        "command": command,
-        "timeout": timeout,
-    }
+    given = task_fields.among(locals())
     if call.surface == "mcp":  # Some clients fill every property with a blank, which must not erase it.
         given = {name: value for name, value in given.items() if value not in ("", [])}
     for name in map(str.lower, clear):
@@ -243,7 +215,7 @@ def due(call: Call, *, within: str | None = None) -> Iterable[Record]:
         aidex task due --within 1d
     """
     until = durations.future(within) if within else time.time()
-    return prose.paged(tasks.due(call.project, until), call.capped)
+    return prose.paged(backlog.due(call.project, until), call.capped)
 
 
 def run(call: Call, *, timeout: str = "10m") -> Iterable[Record]:

@@ -17,8 +17,8 @@ from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.graph import pins
-from aidex_cli.workspace import conversations, guides, notes, prose, task_store, tasks
-from aidex_cli.workspace.task_store import IN_ORDER, OPEN, Task
+from aidex_cli.workspace import backlog, conversations, guides, notes, prose, task_store
+from aidex_cli.workspace.task_store import DUE, IN_ORDER, OPEN, Task
 
 # Together these keep a briefing to about 8,000 characters beyond the standing guidelines.
 _NOTE, _SIBLING_NOTE, _INSTRUCTION = 2000, 200, 300
@@ -132,14 +132,12 @@ def _tasks(identity: Identity | None, head: Record) -> Iterator[Record]:
         )
     )
     now = time.time()
-    due = task_store.select(
-        db, f"due <= ? AND {OPEN} ORDER BY project_id != ?, due LIMIT ?", (now, own, _TASKS)
-    )
+    due = task_store.select(db, f"{DUE} ORDER BY project_id != ?, due LIMIT ?", (now, own, _TASKS))
     where = f"project_id = ? AND stage = 0 AND deleted_at IS NULL ORDER BY {IN_ORDER} LIMIT ?"
     active = task_store.select(db, where, (own, _TASKS))
-    failed = tasks.failed_tasks(db)
+    failed = backlog.failed_tasks(db)
     head.update(
-        due_tasks=db.execute(f"SELECT count(*) FROM tasks WHERE due <= ? AND {OPEN}", (now,)).get or None,
+        due_tasks=task_store.count(db, DUE, (now,)) or None,
         active_tasks=counts.get(0),
         backlog_tasks=counts.get(1),
         failed_tasks=len(failed) or None,

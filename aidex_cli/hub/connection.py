@@ -104,10 +104,11 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._heard = True
         if self._awaited:
-            return None
+            return
         self._head_bytes += len(data)
         if self._head_bytes > MAX_HEAD_BYTES:  # httptools would keep headers and trailers of any size.
-            return self._hang_up(431, "the headers are too large")
+            self._hang_up(431, "the headers are too large")
+            return
         large, self._answered = len(data) >= _BURST_BYTES, 0
         try:
             while data:

@@ -9,7 +9,7 @@ from typing import Any
 import apsw
 import orjson
 
-from aidex_cli.core import sqlite
+from aidex_cli.core import folding, sqlite
 from aidex_cli.core.errors import StoreError, explain
 from aidex_cli.core.memory import private_folder
 from aidex_cli.hub.changes import Changes
@@ -58,7 +58,6 @@ class Logs:
         self.problem = ""
         self._pending: list[Row] = []
         self._db = _open(self.path)
-        self._db.create_scalar_function("casefold", _casefold, 1, deterministic=True)
         self.last_id = self._stored = 0
         self._prune_at = 0.0
 
@@ -162,7 +161,7 @@ class Logs:
     async def find(self, wanted: Mapping[str, Any], after: int, through: int, limit: int) -> list[Row]:
         """Matches with ids in (after, through]: at most `limit`, and fewer if they are very long."""
         newest = wanted.get("order") != "oldest"
-        where, values = _condition(wanted)
+        where, values = _condition(self._db, wanted)
         select = f"SELECT * FROM entries WHERE {where} ORDER BY id {'DESC' * newest} LIMIT ?"
         found: list[Row] = []
         characters = 0
@@ -176,7 +175,7 @@ class Logs:
         return found
 
     async def count(self, wanted: Mapping[str, Any], after: int, through: int) -> int:
-        where, values = _condition(wanted)
+        where, values = _condition(self._db, wanted)
         if not values and after == 0 and through == self.last_id:
             return len(self)
         total = 0
@@ -210,7 +209,7 @@ def _milliseconds(given: float, now: float) -> float:
     return given if 0 <= given < _LATEST else now
 
 
-def _condition(wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
+def _condition(db: apsw.Connection, wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
     """SQL whose first two parameters are a stride's bounds, and the values of the others."""
     terms, values = ["id > ? AND id <= ?"], []
     if wanted.get("since") is not None:
@@ -221,14 +220,10 @@ def _condition(wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
             terms.append(f"{column} IN (SELECT value FROM json_each(?))")
             values.append(_json(wanted[column]))
     if text := wanted.get("contains"):
-        fold = "lower" if text.isascii() else "casefold"  # SQLite's own is faster, but knows only ASCII.
-        terms.append(f"(instr({fold}(message), ?) OR instr({fold}(data), ?))")
-        values += [text.casefold()] * 2
+        term, texts = folding.holds(db, ("message", "data"), text)
+        terms.append(term)
+        values += texts
     return " AND ".join(terms), values
-
-
-def _casefold(*values: Any) -> Any:
-    return values[0] and values[0].casefold()
 
 
 def _json(value: object) -> str:

@@ -46,18 +46,15 @@ def json_or_text(text: str) -> Any:
     return text
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(float(text)):
-        raise ValueError(text)
-    return float(text)
+def _finite(text: str) -> float | str:
+    return float(text) if math.isfinite(float(text)) else text
 
 
-def _integer(text: str) -> int:
-    if abs(int(text)) >= 2**63:  # The hub would round it.
-        raise ValueError(text)
-    return int(text)
+def _integer(text: str) -> int | str:
+    return int(text) if abs(int(text)) < 2**63 else text
 
 
+# A number that the hub would drop or round stays text.
 _exactly = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, parse_int=_integer).decode
 
 

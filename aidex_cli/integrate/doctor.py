@@ -19,7 +19,7 @@ from aidex_cli.integrate import clients, githooks, plans, prompts
 from aidex_cli.integrate.edits import UNUSABLE, Edit, why
 from aidex_cli.integrate.findings import Finding
 from aidex_cli.search import embeddings, language_model
-from aidex_cli.workspace import backups, task_store, tasks
+from aidex_cli.workspace import backlog, backups, task_store
 
 
 def examine(project: Project) -> Iterator[Record]:
@@ -137,13 +137,11 @@ def _cron(project: Project) -> Iterator[Finding]:
         yield _inspect("cron", edit, "The crontab line", f"aidex setup {option}")
     if (db := memory.existing_memory()) is None:
         return
-    if not installed and task_store.select(
-        db, f"command NOTNULL AND due NOTNULL AND {task_store.OPEN} LIMIT 1"
-    ):
+    if not installed and task_store.count(db, task_store.SCHEDULED):
         yield Finding(
             "cron", "warning", "Commands are scheduled, and cron is not set up.", "aidex setup --cron"
         )
-    for task in tasks.failed_tasks(db):
+    for task in backlog.failed_tasks(db):
         message = f"The last run of task {task.id} did not succeed: {task.failure}."
         yield Finding("cron", "warning", message, f"See `aidex task get {task.id}`.")
 

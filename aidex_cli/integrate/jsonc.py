@@ -12,7 +12,7 @@ Path = Sequence[str | int]
 # A string or comment that never ends is matched too, and kept, or each later start would be tried in turn.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING}|/\*(?!.*?\*/).*)|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_LAST_COMMA = re.compile(rf"({_STRING}|[\[{{]\s*,)|,(?=\s*[\]}}])")
 _BETWEEN = re.compile(r"[\s,:]*")
 _SPACE = " \t\r\n"
 

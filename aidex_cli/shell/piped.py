@@ -28,7 +28,7 @@ def expand(call: Call, parameters: Iterable[Parameter], given: dict[str, object]
         if piped := parameter.marker(Piped):
             read = list(dict.fromkeys(_values(call, piped)))
         elif parameter.marker(Prose) and call.surface == "shell":
-            read = [call.stdin_text().rstrip("\n")]
+            read = [call.stdin_text().rstrip()]
         else:
             continue
         at = items.index("-")
@@ -45,6 +45,8 @@ def _values(call: Call, piped: Piped) -> Iterator[str]:
             record = _record(line, number)
             if "more" not in record:
                 yield _fill(piped, _located(call, record), number)
+        elif number == 1 and re.match(r'[\[{]$|\[\s*\{\s*"', line):
+            raise BadInput("Standard input is one JSON document. Send a record a line, as `jq -c` prints.")
         elif len(line) > 1 and line[0] == line[-1] == '"':
             yield _unquote(line)
         elif line:

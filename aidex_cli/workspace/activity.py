@@ -16,7 +16,7 @@ def since(project: Project, moment: float) -> Iterator[Record]:
     if identity is None:
         return
     where = "project_id = ? AND updated_at >= ? ORDER BY updated_at DESC"
-    for task in task_store.select(memory(), where, (identity.project, moment)):
+    for task in task_store.stream(memory(), where, (identity.project, moment)):
         happened = {"deleted": task.deleted_at, "done": task.completed_at, "added": task.created_at}
         yield {
             "type": "task",

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tempfile
-import time
 from contextlib import closing
 
 import apsw
@@ -12,8 +11,8 @@ from aidex_cli.core import memory, sqlite
 from aidex_cli.core.errors import BadInput, NotFound, StoreError
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
-from aidex_cli.workspace import tasks
-from aidex_cli.workspace.task_store import OPEN
+from aidex_cli.workspace import backlog, task_store, tasks
+from aidex_cli.workspace.task_store import SCHEDULED
 
 
 def save(target: str | None, force: bool) -> Record:
@@ -55,9 +54,7 @@ def restore(source: str) -> Record:
             held = _hold_overdue_commands(db)
             db.pragma("journal_mode", "wal")
             db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
-            jobs = db.execute(
-                f"SELECT count(*) FROM tasks WHERE command NOTNULL AND due NOTNULL AND {OPEN}"
-            ).get
+            jobs = task_store.count(db, SCHEDULED)
         with sqlite.locked(memory.store_path() + ".lock"):
             kept = _replace(staged)
     if held:
@@ -73,7 +70,7 @@ def restore(source: str) -> Record:
 def _hold_overdue_commands(db: apsw.Connection) -> list[int]:
     """A command that was to run once must not run a second time because the record of it was rolled back."""
     with sqlite.transaction(db):
-        held = [task for task in tasks.due_tasks(db, time.time()) if task.command and not task.interval]
+        held = [task for task in backlog.due_commands(db) if not task.interval]
         for task in held:
             tasks.change(db, task, {"due": None, "failure": "not run: it was overdue in a restored copy"})
     return [task.id for task in held]

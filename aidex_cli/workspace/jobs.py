@@ -22,7 +22,7 @@ from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import locked, transaction
 from aidex_cli.core.text import text_of
-from aidex_cli.workspace import schedules, task_store, tasks
+from aidex_cli.workspace import backlog, schedules, task_store, tasks
 from aidex_cli.workspace.task_store import Task
 
 # How much of the end of the output is logged.
@@ -49,13 +49,12 @@ def run_due(project: Project, timeout: str) -> Iterator[Record]:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    for task in tasks.due_tasks(db, time.time()):
-        if task.command:
-            # The lock keeps a job that outlasts its interval from overlapping itself.
-            with locked(os.path.join(private_folder("locks"), f"task-{task.id}"), wait=False) as ours:
-                record = _run(db, task.id, timeout, reader) if ours else None
-            if record:
-                yield record
+    for task in backlog.due_commands(db):
+        # The lock keeps a job that outlasts its interval from overlapping itself.
+        with locked(os.path.join(private_folder("locks"), f"task-{task.id}"), wait=False) as ours:
+            record = _run(db, task.id, timeout, reader) if ours else None
+        if record:
+            yield record
 
 
 def _run(db: apsw.Connection, id: int, timeout: str, reader: Identity | None) -> Record | None:

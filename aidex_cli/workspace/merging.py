@@ -24,7 +24,7 @@ def move(db: apsw.Connection, own: Identity, adopted: Identity) -> None:
             notes.save(db, adopted.project, older._replace(archived_at=time.time()))
         notes.save(db, adopted.project, note)
 
-    for task in task_store.select(db, "project_id = ?", (own.project,)):
+    for task in task_store.stream(db, "project_id = ?", (own.project,)):
         checkout = adopted.checkout if task.checkout_id == own.checkout else task.checkout_id
         task_store.save(db, task, {"project_id": adopted.project, "checkout_id": checkout})
 

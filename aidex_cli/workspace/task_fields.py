@@ -61,6 +61,11 @@ _READERS: dict[str, Callable[[Any], object]] = {
 }
 
 
+def among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that are fields."""
+    return {name: value for name, value in arguments.items() if name in _READERS}
+
+
 def columns(given: Mapping[str, Any]) -> dict[str, Any]:
     """None stands for a field that was not given, and "" for an optional one that is to be cleared."""
     return {

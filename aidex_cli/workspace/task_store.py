@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import apsw
@@ -14,11 +14,14 @@ from aidex_cli.core.records import Record
 
 # Spelled as in the partial indexes, so that they are used.
 OPEN = "stage < 2 AND deleted_at IS NULL"
+DUE = f"due <= ? AND {OPEN}"
+SCHEDULED = f"command NOTNULL AND due NOTNULL AND {OPEN}"
 IN_ORDER = 'stage, priority, "order", id DESC'
 
 # Of a command that runs every minute, all results would come to 2 GB a year.
 RUNS_KEPT = 100
 
+_AT_ONCE = 200
 _SEARCHED = ("title", "summary", "description", "instruction", "tags")
 
 
@@ -63,6 +66,19 @@ _COLUMNS = ", ".join(f'"{field}"' for field in Task._fields)
 
 def select(db: apsw.Connection, rest: str, values: Sequence[Any] = ()) -> list[Task]:
     return list(map(Task._make, db.execute(f"SELECT {_COLUMNS} FROM tasks WHERE {rest}", values)))
+
+
+def stream(db: apsw.Connection, rest: str, values: Sequence[Any] = ()) -> Iterator[Task]:
+    """The same without holding all of them, or a cursor, which would keep this connection's reads stale."""
+    ids = [id for (id,) in db.execute(f"SELECT id FROM tasks WHERE {rest}", values)]
+    for start in range(0, len(ids), _AT_ONCE):
+        some = ids[start : start + _AT_ONCE]
+        found = {task.id: task for task in select(db, f"id IN ({','.join('?' * len(some))})", some)}
+        yield from filter(None, map(found.get, some))
+
+
+def count(db: apsw.Connection, where: str, values: Sequence[Any] = ()) -> int:
+    return int(db.execute(f"SELECT count(*) FROM tasks WHERE {where}", values).get)
 
 
 def load(db: apsw.Connection | None, id: int, *, deleted: bool = False) -> Task:

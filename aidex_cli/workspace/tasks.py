@@ -1,9 +1,9 @@
-"""The backlog: adding, finding, changing and finishing tasks. A change to several is all or nothing."""
+"""Adding, changing and finishing tasks. A change to several is all or nothing."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import apsw
 
@@ -12,22 +12,11 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.identity import Identity, identify, known
 from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.core.project import Project
-from aidex_cli.core.records import Counted, Record
+from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.workspace import prose, schedules, task_fields, task_store
-from aidex_cli.workspace.task_store import IN_ORDER, OPEN, Task
-
-STAGES = ("active", "backlog", "done", "cancelled")
-
-
-class Filter(NamedTuple):
-    status: Sequence[str] = ()
-    priority: str | None = None
-    tags: Sequence[str] = ()
-    text: str | None = None
-    deleted: bool = False
-    everywhere: bool = False
+from aidex_cli.workspace.task_store import Task
 
 
 def add(project: Project, folder: str, given: Mapping[str, Any]) -> Record:
@@ -43,59 +32,6 @@ def add(project: Project, folder: str, given: Mapping[str, Any]) -> Record:
         task_store.log(db, task, "change", "created")
     _warn_if_idle(task)
     return task_store.record(db, task, identity)
-
-
-def listed(project: Project, wanted: Filter, limit: int | None) -> Iterable[Record]:
-    """Active tasks first, then the backlog, done and cancelled; in each, by priority, order and newest."""
-    conditions: list[tuple[str, Sequence[Any]]] = [
-        ("deleted_at IS NOT NULL" if wanted.deleted else "deleted_at IS NULL", ()),
-        *(("instr(',' || tags || ',', ?)", [f",{tag},"]) for tag in task_fields.tags(wanted.tags)),
-    ]
-    if wanted.status:
-        conditions.append((f"stage IN ({', '.join(str(STAGES.index(each)) for each in wanted.status)})", ()))
-    if wanted.priority:
-        conditions.append(("priority = ?", [task_fields.priority(wanted.priority)]))
-    identity, db = known(project), existing_memory()
-    if db is None or not (identity or wanted.everywhere):
-        return ()
-    if identity and not wanted.everywhere:
-        conditions.append(("project_id = ?", [identity.project]))
-    where = " AND ".join(condition for condition, _ in conditions)
-    values = [value for _, values in conditions for value in values]
-    if wanted.text:
-        text = wanted.text.casefold()
-        tasks = task_store.select(db, f"{where} ORDER BY {IN_ORDER}", values)
-        return (task_store.record(db, task, identity) for task in tasks if _mentions(task, text))
-    tasks = task_store.select(db, f"{where} ORDER BY {IN_ORDER} LIMIT ?", [*values, limit or -1])
-    return Counted(
-        (task_store.record(db, task, identity) for task in tasks),
-        lambda: db.execute(f"SELECT count(*) FROM tasks WHERE {where}", values).get,
-    )
-
-
-def get(project: Project, ids: Sequence[int]) -> Iterator[Record]:
-    tasks = [task_store.load(existing_memory(), id, deleted=True) for id in ids]
-    identity, db = known(project), memory()
-    for task in tasks:
-        yield task_store.full_record(db, task, identity)
-        yield from task_store.history(db, task)
-
-
-def due(project: Project, until: float) -> Iterator[Record]:
-    """Open tasks of all projects whose time has come, longest overdue first."""
-    identity, db = known(project), existing_memory()
-    if db is not None:
-        for task in due_tasks(db, until):
-            yield {**task_store.record(db, task, identity), "instruction": task.instruction}
-
-
-def due_tasks(db: apsw.Connection, until: float) -> list[Task]:
-    return task_store.select(db, f"due <= ? AND {OPEN} ORDER BY due, id", (until,))
-
-
-def failed_tasks(db: apsw.Connection) -> list[Task]:
-    """Open tasks whose command did not succeed when it last ran."""
-    return task_store.select(db, f"failure IS NOT NULL AND {OPEN} ORDER BY id DESC")
 
 
 def update(
@@ -229,10 +165,6 @@ def _each(
 def _place(project: Project, folder: str, values: Mapping[str, Any]) -> dict[str, Any]:
     path = os.environ.get("PATH") if values.get("command") else None
     return {"folder": project.relative(folder) or "", "search_path": path}
-
-
-def _mentions(task: Task, text: str) -> bool:
-    return any(text in (field or "").casefold() for field in (task.title, task.summary, task.description))
 
 
 def _warn_if_idle(task: Task) -> None:

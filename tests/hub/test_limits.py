@@ -143,3 +143,9 @@ def test_any_stream_gives_entries_that_the_hub_takes(stream, data):
     cut = data.draw(st.integers(0, len(stream)))
     for entries in writing.streamed(filter(None, [stream[:cut], stream[cut:]]), {"level": "info"}):
         assert exchange([raw_post("/logs", json.dumps(entries))]) == [b"201"]
+
+
+def test_a_number_that_json_cannot_hold_costs_a_line_none_of_its_fields():
+    line = b'{"level":"warn","msg":"Diverged","loss":NaN,"seed":%d}' % 2**64
+    [[entry]] = writing.streamed([line], {})
+    assert entry == {"level": "warn", "message": "Diverged", "data": {"loss": "NaN", "seed": str(2**64)}}

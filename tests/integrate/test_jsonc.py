@@ -49,6 +49,12 @@ def test_only_the_named_value_changes_and_comments_stay(data, top, servers):
         }
 
 
+@pytest.mark.parametrize("text", ["{,}", '{"a": [ /* none */ , ]}', '{"a": 1 /* open }'])
+def test_what_no_client_reads_is_refused(text):
+    with pytest.raises(ValueError, match="line 1"):
+        jsonc.loads(text)
+
+
 def test_an_addition_follows_the_files_own_style():
     text = '{\r\n\t"servers": {\r\n\t\t"a": 1 // about a\r\n\t}\r\n}'
     added = jsonc.put(text, ("servers", "b"), [2])

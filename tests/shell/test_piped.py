@@ -65,6 +65,11 @@ def test_a_long_list_is_split_in_linear_time(aidex, piece):
     assert capped(aidex, "task", "list", *["--tag", piece * 60_000] * 8, status=1).records == []
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_document_is_not_taken_for_names(aidex, indent):
+    assert "jq -c" in aidex("sig", "-", stdin=json.dumps([{"path": "a.py"}], indent=indent), status=2).error
+
+
 def test_a_record_may_be_spaced_as_other_programs_write_it(aidex):
     aidex("task", "add", "Only")
     assert aidex("task", "done", "-", stdin='{ "id": 1 }\r\n').record["status"] == "done"
