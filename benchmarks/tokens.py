@@ -12,7 +12,6 @@ import sys
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import harness
@@ -50,24 +49,25 @@ def settles(root: Path, record: dict, place: Place) -> bool:
     return record["line"] == line or ("calls" in record and f" {name}(" in text)
 
 
-def with_aidex(root: Path, question: dict) -> tuple[str, str]:
-    """The commands with what they print, as JSON and as text. Each must lead to the answer."""
+def with_aidex(root: Path, question: dict, fallback: str) -> tuple[str, str]:
+    """The commands with what they print, as JSON and as text. A search that fails pays for `fallback` too."""
     answer, as_json, as_text, records = places(question["answer"]), "", "", []
     for command in question["aidex"]:
         words = harness.aidex(), *shlex.split(command)
         printed = run(*words, cwd=root).decode()
         records = [json.loads(line) for line in printed.splitlines()]
-        if not any(settles(root, record, place) for record in records for place in answer):
-            raise SystemExit(f"aidex {command} does not lead to the answer")
         as_json += f"aidex {command}\n{printed}"
         as_text += f"aidex {command} --format text\n{run(*words, '--format', 'text', cwd=root).decode()}"
+        if not any(settles(root, record, place) for record in records for place in answer):
+            print(f"Fell back on rg after: aidex {command}")
+            as_json, as_text = as_json + fallback, as_text + fallback
     if missed := [place for place in answer if not any(settles(root, record, place) for record in records)]:
         raise SystemExit(f"aidex misses {missed}: {question['ask']}")
     return as_json, as_text
 
 
-def with_rg(root: Path, question: dict) -> tuple[str, str]:
-    """The searches with what they print, then the needed lines that they left out: in whole files, and in windows."""
+def with_rg(root: Path, question: dict) -> tuple[str, str, str]:
+    """The searches with what they print; then the needed lines that they lack, in files and in windows."""
     searched, seen = "", set()
     for command in question["rg"]:
         words = shlex.split(command)
@@ -86,7 +86,7 @@ def with_rg(root: Path, question: dict) -> tuple[str, str]:
         unread[path].append(line)
     whole = (f"cat {path}\n" + "\n".join(lines_of(root, path)) for path in unread)
     parts = (part for path, lines in unread.items() for part in windows(root, path, lines))
-    return searched + "".join(whole), searched + "".join(parts)
+    return searched, "".join(whole), "".join(parts)
 
 
 def windows(root: Path, path: str, lines: list[int]) -> Iterator[str]:
@@ -111,20 +111,21 @@ def main() -> None:
     checkouts = Path(sys.argv[1]) if sys.argv[1:] else None
     repositories = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     by_kind = defaultdict(list)
-    harness.tokens("")  # Installs the tokeniser before several threads need it.
-    with harness.scratch() as folder, ThreadPoolExecutor(2) as threads:
+    with harness.scratch() as folder:
         for name, repository in repositories.items():
             root = checkout(name, repository, checkouts, folder)
             for question in repository["questions"]:
-                texts = *with_aidex(root, question), *with_rg(root, question)
-                counts = list(threads.map(harness.tokens, texts))
-                print(*counts, question["ask"], sep="\t", file=sys.stderr)
-                by_kind[question["kind"]].append(counts)
-    by_kind["All"] = [counts for each in by_kind.values() for counts in each]
+                searched, whole, parts = with_rg(root, question)
+                texts = *with_aidex(root, question, searched), searched + whole, searched + parts
+                by_kind[question["kind"]].append(texts)
+    counts = {
+        kind: [len(rows), *(harness.tokens("".join(way)) for way in zip(*rows, strict=True))]
+        for kind, rows in by_kind.items()
+    }
+    counts["All"] = _, *totals = [sum(column) for column in zip(*counts.values(), strict=True)]
     print(f"\n| Question | Asked | {' | '.join(WAYS)} |\n{'| --- ' * (len(WAYS) + 2)}|")
-    for kind, rows in by_kind.items():
-        totals = [sum(column) for column in zip(*rows, strict=True)]
-        print(f"| {kind} | {len(rows)} | {' | '.join(f'{total:,}' for total in totals)} |")
+    for kind, row in counts.items():
+        print(f"| {kind} | {' | '.join(f'{count:,}' for count in row)} |")
     table = Table("Tokens saved on Scrapy and Caddy")
     for way, theirs in zip(WAYS[2:], totals[2:], strict=True):
         saved, as_text = (1 - ours / theirs for ours in totals[:2])

@@ -13,7 +13,7 @@ from ._options import Targets
 def callees(
     call: Call, symbol: Targets, *, depth: Annotated[int, Between(1)] = 1, no_refresh: bool = False
 ) -> Iterator[Record]:
-    """List the definitions that a function calls; those resolved for certain come first.
+    """List the definitions that a function calls; certain ones come first.
 
     A call that cannot be resolved lists each definition of that name, with `"certain": false`.
 

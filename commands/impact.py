@@ -23,9 +23,9 @@ def impact(
     Calls, references and subtypes are followed. What is reached for certain comes first, nearest first.
 
     Args:
-        target: Symbols, files or folders; with none, whatever differs from HEAD.
+        target: What changes (symbols, files or folders; default: what differs from HEAD).
         depth: How many steps to follow (default 3); with --tests, all that are certain.
-        tests: Only the test files.
+        tests: Only the test files (which tests to run).
         no_refresh: Answer from the index as it is, without checking the disk.
 
     Example:

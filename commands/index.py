@@ -18,7 +18,7 @@ def index(
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
 ) -> Iterator[Record]:
-    """Build or update the code index. Lookups do this themselves when they must.
+    """Build or update the code index. Rarely needed: every lookup does this itself.
 
     Ignore files and `.aidexignore` are honoured. `aidex status --skipped` lists the files that were skipped.
 

@@ -30,14 +30,15 @@ def query(
     tag: Sequence[str] = (),
     no_refresh: bool = False,
 ) -> Iterable[Record]:
-    """Find where an identifier is defined, called, imported or referenced; definitions first.
+    """Find where an identifier is defined, called, imported or used, instead of grep; definitions first.
 
     Names come from the syntax tree, so `log` matches neither `catalog` nor a word in a string.
 
     Args:
-        term: The name. `Class.method` or `os.path` finds that definition and the lines that write it so.
+        term: The name (words in strings need `search`).
+            `Class.method` or `os.path` finds that definition and the lines that write it so.
         mode: How a name must match the term.
-        role: Only these roles. Comments are searched only when asked for.
+        role: Only these roles (default: all but comment).
         kind: Only definitions of these kinds.
         file: Only in these files or folders (globs; !glob excludes).
         ignore_case: Match upper and lower case alike.

@@ -12,7 +12,7 @@ from ._options import Targets
 
 
 def show(call: Call, target: Targets, *, no_refresh: bool = False) -> Iterator[Record]:
-    """Print the source of a symbol, with its decorators and doc comment.
+    """Read the source of a symbol, with its decorators and doc comment, instead of its whole file.
 
     A line stands for the definition named on it, else the innermost one around it.
     Long source comes in consecutive pieces. Facts pinned to the code follow it.

@@ -20,10 +20,10 @@ def sig(
     tag: Sequence[str] = (),
     no_refresh: bool = False,
 ) -> Iterator[Record]:
-    """List the types, functions and fields of files with their signatures, instead of reading them.
+    """List the types, functions and fields of a file or class with their signatures, instead of reading it.
 
     Args:
-        path: Where to look (files, folders or globs); with none, the whole project.
+        path: Where to look (files, folders, globs or class names); with none, the whole project.
         kind: Only these kinds.
         name: Only names that contain this (substring, any case).
         scope: Also look in the linked projects, or in all that are listed.
@@ -32,6 +32,7 @@ def sig(
         no_refresh: Answer from the index as it is, without checking the disk.
 
     Example:
+        aidex sig OrderService
         aidex sig shop/orders.py --format text
         git diff --name-only | aidex sig - --kind class
     """
@@ -42,4 +43,8 @@ def sig(
         records = lookups.sig(across, path, kind, name)
     else:
         records = outline(open_index(call.project, refresh=not no_refresh), path, kind, name)
-    return indented(records) if call.format == "text" and not call.fields else records
+    return (
+        indented(records)
+        if call.surface == "shell" and call.format == "text" and not call.fields
+        else records
+    )

@@ -19,12 +19,12 @@ def tree(
     since: str | None = None,
     no_refresh: bool = False,
 ) -> Iterator[Record]:
-    """Show the folders and code files, with counts of files, symbols and lines.
+    """Show the folders, code and docs, with counts of files, symbols and lines.
 
     Args:
         folder: Start here instead of at the root.
         depth: How many levels to show. Counts still cover all that lies below.
-        all: Every file, not only code.
+        all: Every file (not only code and docs).
         git: Add each one's state: untracked, modified, committed or pushed.
         since: Mark what has changed after this time.
         no_refresh: Answer from the index as it is, without checking the disk.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aidex_cli.code.filetypes import file_type
 from aidex_cli.code.globs import path_filter
 from aidex_cli.code.index import Index
-from aidex_cli.code.outline import missing_path
+from aidex_cli.code.missing import missing_path
 from aidex_cli.code.store import IN_FILE, LANGUAGE
 from aidex_cli.core.records import Record
 
@@ -55,6 +55,7 @@ class _Entry(NamedTuple):
     path: str
     symbols: int
     lines: int
+    is_source: bool
 
 
 def tree(
@@ -66,8 +67,11 @@ def tree(
         raise missing_path(index, folder)
     prefix = folder and folder + "/"
     rows = index.rows(
-        f"SELECT path, (SELECT count(*) FROM symbols WHERE {IN_FILE}), coalesce(lines, 0) FROM files "
-        "WHERE (path = ?1 OR substr(path, 1, length(?2)) = ?2) AND (?3 OR encoding NOT NULL) ORDER BY path",
+        f"SELECT path, (SELECT count(*) FROM symbols WHERE {IN_FILE}), "
+        "coalesce(files.lines, texts.lines, 0), files.encoding NOT NULL "
+        "FROM files LEFT JOIN texts USING (id) "
+        "WHERE (path = ?1 OR substr(path, 1, length(?2)) = ?2) AND (?3 OR files.encoding NOT NULL OR prose) "
+        "ORDER BY path",
         (folder, prefix, everything),
     )
     states = _git_states(index) if git else {}
@@ -84,7 +88,7 @@ def tree(
             change = changes.get(path)
             yield {
                 "path": path.rstrip("/"),
-                "type": "dir" if is_folder else file_type(path, is_source=bool(inside[0].lines)),
+                "type": "dir" if is_folder else file_type(path, is_source=inside[0].is_source),
                 "depth": at,
                 "files": len(inside) if is_folder else None,
                 "symbols": sum(entry.symbols for entry in inside) or None,

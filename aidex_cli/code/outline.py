@@ -1,13 +1,14 @@
-"""The signatures of files, folders and globs."""
+"""The signatures of files, folders, globs and types."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
 from aidex_cli.code.globs import is_glob, matcher
 from aidex_cli.code.index import Index
+from aidex_cli.code.missing import missing_path, why_unread
 from aidex_cli.code.store import ITS_FILE
-from aidex_cli.code.symbols import COLUMNS, Symbol, in_file
-from aidex_cli.core.errors import NotFound, did_you_mean
+from aidex_cli.code.symbols import COLUMNS, Symbol, definitions_of, in_file, members, parse_target
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 
@@ -15,29 +16,40 @@ from aidex_cli.core.report import warn
 def outline(
     index: Index, patterns: Sequence[str], kinds: Collection[str], name: str | None
 ) -> Iterator[Record]:
-    """The definitions in the chosen files, or in all, that are of those kinds and have `name` in theirs."""
+    """The definitions in the chosen places, or in all, that are of those kinds and have `name` in theirs."""
     wanted = (name or "").lower()
-    paths = _paths(index, patterns or [index.root])
-    if wanted.isascii() and wanted:  # Most of a project's files hold no match, and need not be visited.
-        rows = index.rows(
-            f"SELECT {COLUMNS} FROM symbols JOIN files ON {ITS_FILE} "
-            "WHERE instr(lower(symbol), ?) ORDER BY symbols.id",
-            (wanted,),
-        )
-        found = sorted(
-            (Symbol._make(row) for row in rows if row[0] in paths), key=lambda each: paths[each.path]
-        )
-        symbols = iter(found)
-    else:
-        symbols = (symbol for path in paths for symbol in in_file(index, path))
+    named = {pattern: _definitions(index, pattern) for pattern in patterns}
+    places = [pattern for pattern, found in named.items() if not found] if named else [index.root]
+    symbols = chain(*named.values(), _in_files(index, _paths(index, places), wanted))
     for symbol in symbols:
-        if (not kinds or symbol.kind in kinds) and wanted in (
-            symbol.symbol if "." in wanted else symbol.name
-        ).lower():
-            yield signature_record(symbol)
+        spelled = symbol.symbol if "." in wanted else symbol.name
+        if (not kinds or symbol.kind in kinds) and wanted in spelled.lower():
+            yield _record(symbol)
 
 
-def signature_record(symbol: Symbol) -> Record:
+def _definitions(index: Index, pattern: str) -> list[Symbol]:
+    """What an argument names, with its members, unless it is a path or a glob."""
+    paths = (os.path.join(index.root, each) for each in index.project.readings(pattern))
+    if not pattern.strip() or is_glob(pattern) or any(map(os.path.lexists, paths)):
+        return []
+    found = definitions_of(index, parse_target(index, pattern))
+    return list(dict.fromkeys(each for holder in found for each in (holder, *members(index, holder))))
+
+
+def _in_files(index: Index, paths: dict[str, int], wanted: str) -> Iterable[Symbol]:
+    """At least the definitions that have `wanted` in their dotted names."""
+    if not (wanted and wanted.isascii()):
+        return (symbol for path in paths for symbol in in_file(index, path))
+    # Most of a project's files hold no match, and need not be visited.
+    rows = index.rows(
+        f"SELECT {COLUMNS} FROM symbols JOIN files ON {ITS_FILE} "
+        "WHERE instr(lower(symbol), ?) ORDER BY symbols.id",
+        (wanted,),
+    )
+    return sorted((Symbol._make(row) for row in rows if row[0] in paths), key=lambda each: paths[each.path])
+
+
+def _record(symbol: Symbol) -> Record:
     return {
         "path": symbol.path,
         "line": symbol.line,
@@ -46,8 +58,7 @@ def signature_record(symbol: Symbol) -> Record:
         "name": symbol.name,
         "symbol": symbol.symbol,
         "signature": symbol.signature,
-        "parent": symbol.parent,
-        "visibility": symbol.visibility,
+        "visibility": None if symbol.visibility == "public" else symbol.visibility,
         "static": bool(symbol.static) or None,
         "async": bool(symbol.asynchronous) or None,
         "doc": symbol.doc,
@@ -55,7 +66,7 @@ def signature_record(symbol: Symbol) -> Record:
 
 
 def indented(records: Iterable[Record]) -> Iterator[Record]:
-    """For text, which has no `parent`: each signature is indented under the ones that hold it."""
+    """For text, which has no `symbol`: each signature is indented under the ones that hold it."""
     around: list[Record] = []
     for record in records:
         around = [
@@ -67,27 +78,6 @@ def indented(records: Iterable[Record]) -> Iterator[Record]:
         ]
         yield {**record, "signature": "  " * len(around) + record["signature"]}
         around.append(record)
-
-
-def why_unread(index: Index, path: str) -> str | None:
-    """Why the index has no symbols for a path, or None if it was read."""
-    rows = index.rows("SELECT language, skipped FROM files WHERE path = ?", (path,))
-    if not rows:
-        there = os.path.lexists(os.path.join(index.root, path))
-        return f"{path} is ignored or excluded." if there else f"{path} does not exist."
-    [(language, skipped)] = rows
-    if skipped:
-        return f"{path} was skipped: {skipped}."
-    return None if language else f"{path} is not in a language that aidex reads."
-
-
-def missing_path(index: Index, path: str) -> NotFound:
-    name = os.path.basename(path)
-    near = index.rows("SELECT path FROM files WHERE instr(path, ?) LIMIT 500", (name[:3],))
-    hint = (
-        did_you_mean(path, (each for (each,) in near)) or " Paths start at the working directory or the root."
-    )
-    return NotFound(f"{path} does not exist.{hint}")
 
 
 def _paths(index: Index, patterns: Sequence[str]) -> dict[str, int]:

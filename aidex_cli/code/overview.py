@@ -1,26 +1,31 @@
 """A project at a glance: its languages, where it starts, and the types that it leans on."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from aidex_cli.code.calls.codebase import Codebase
 from aidex_cli.code.calls.resolver import Resolver
-from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
 from aidex_cli.code.status import counts
-from aidex_cli.code.store import ITS_FILE, LANGUAGE
+from aidex_cli.code.store import IN_FILE, ITS_FILE, LANGUAGE
 from aidex_cli.core.records import Record
 
 _MOST_ENTRY_POINTS = 10
 _MOST_TYPES = 10
 _SAMPLED_FILES = 12
+# So many of them that agree settle it.
+_ENOUGH_VOTES = 4
 
 # A type's path, line, dotted name and kind.
 _Row = tuple[str, int, str, str]
 
-_ENTRY_FILE = (
-    r"(?i)(?:^|/)(?:program|main|__main__|index|app|application|server|cli|manage)\.\w+$|src/lib\.rs$"
+# Where a program starts at a function `main`, a file's name says nothing.
+_SCRIPTS = "py js mjs cjs jsx ts mts tsx rb php lua sh ex exs swift vue svelte"
+_STEMS = "main __main__ index app application server cli manage"
+_ENTRY_FILES = (
+    "/program.cs",
+    "/src/lib.rs",
+    *(f"/{stem}.{ending}" for stem in _STEMS.split() for ending in _SCRIPTS.split()),
 )
 _TYPE = "kind IN ('class', 'struct', 'interface', 'enum', 'type')"
 
@@ -47,11 +52,10 @@ def entry_points(index: Index) -> Iterator[Record]:
             "AND (kind = 'function' AND symbol = name OR kind = 'method' AND static)"
         )
     )
-    paths = [path for (path,) in index.rows("SELECT path FROM files WHERE encoding NOT NULL")]
-    found = [path for path in paths if (path in mains or re.search(_ENTRY_FILE, path)) and not is_test(path)]
-    for path in sorted(found, key=lambda path: (path.count("/"), path not in mains, path))[
-        :_MOST_ENTRY_POINTS
-    ]:
+    paths = index.rows("SELECT path FROM texts JOIN files USING (id) WHERE purpose = 'main'")
+    found = [path for (path,) in paths if path in mains or f"/{path.lower()}".endswith(_ENTRY_FILES)]
+    found.sort(key=lambda path: (path.count("/"), path not in mains, path))
+    for path in found[:_MOST_ENTRY_POINTS]:
         # A deep `index` or `app` file is one of many.
         if path in mains or path.count("/") <= 2:
             yield {"type": "entry_point", "path": path, "line": mains.get(path)}
@@ -60,33 +64,21 @@ def entry_points(index: Index) -> Iterator[Record]:
 def central_types(index: Index) -> Iterator[Record]:
     """The types whose names occur in the most files. A name that many definitions share is no one's."""
     defined: dict[str, list[_Row]] = {}
-    tests = {
-        path for (path,) in index.rows("SELECT path FROM files WHERE encoding NOT NULL") if is_test(path)
-    }
     for name, *row in index.rows(
-        f"SELECT name, path, line, symbol, kind FROM symbols JOIN files ON {ITS_FILE} WHERE {_TYPE}"
+        "SELECT name, path, line, symbol, kind FROM texts CROSS JOIN files USING (id) "
+        f"CROSS JOIN symbols ON {IN_FILE} WHERE purpose != 'test' AND {_TYPE}"
     ):
-        if row[0] not in tests:
-            defined.setdefault(name, []).append(tuple(row))
-    phrases = {
-        name: '"' + name.lower().replace('"', '""') + '"' for name in defined if len(defined[name]) <= 2
-    }
-    # The index of names ignores case, so its counts are upper bounds. Only the leaders are counted again.
-    bounds = {
-        name: index.rows("SELECT count(*) FROM names WHERE names MATCH ?", (phrase,))[0][0]
-        for name, phrase in phrases.items()
-    }
+        defined.setdefault(name, []).append(tuple(row))
+    codebase = Codebase(index)
+    # These counts ignore case, so they are upper bounds. Only the leaders are counted again.
+    bounds = {name: codebase.spread(name) for name in defined if len(defined[name]) <= 2}
     best: list[tuple[int, str]] = []
     for name in sorted(bounds, key=lambda name: (-bounds[name], name)):
         if len(best) == _MOST_TYPES and bounds[name] <= -best[-1][0]:
             break
-        [(files,)] = index.rows(
-            "SELECT count(*) FROM places WHERE id IN (SELECT rowid FROM names WHERE names MATCH ?) "
-            "AND instr(packed, ?)",
-            (phrases[name], f"\n{name}\t".encode()),
-        )
+        files = codebase.spread(name, exactly=True)
         best = sorted([*best, (-files, name)])[:_MOST_TYPES]
-    resolver = Resolver(Codebase(index))
+    resolver = Resolver(codebase)
     for files, name in best:
         path, line, symbol, kind = _usual(resolver, name, defined[name])
         yield {"type": "type", "path": path, "line": line, "symbol": symbol, "kind": kind, "files": -files}
@@ -101,4 +93,6 @@ def _usual(resolver: Resolver, name: str, rivals: list[_Row]) -> _Row:
             meant = resolver.meanings(file, line, name, called=False)[0]
             if isinstance(meant, list):
                 votes.update(each.file.path for each in meant)
+        if len(votes) == 1 and votes.total() >= _ENOUGH_VOTES:
+            break
     return min(rivals, key=lambda row: (-votes[row[0]], row))

@@ -4,11 +4,9 @@ import os
 from collections.abc import Iterator
 
 from aidex_cli.code.index import Index
-from aidex_cli.code.outline import missing_path, why_unread
-from aidex_cli.code.query import Query
+from aidex_cli.code.missing import explain_unknown, missing_path, why_unread
 from aidex_cli.code.source import Unread, read_bytes, read_lines
 from aidex_cli.code.symbols import Symbol, definitions_of, parse_target
-from aidex_cli.code.terms import Term
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
@@ -26,19 +24,14 @@ def show(index: Index, argument: str) -> Iterator[Record]:
     whole = target.symbol is None and (target.line is None or target.end_line is not None)
     symbols = [] if whole else definitions_of(index, target)
     for symbol in symbols:
-        yield from source_of(index, symbol)
+        yield from _source_of(index, symbol)
     if symbols:
         return
     if any(os.path.isdir(os.path.join(index.root, each)) for each in index.project.readings(argument)):
         warn(f"{argument} is a folder. `sig` lists what it defines.")
         return
     if target.symbol is not None:
-        near = Query(index, Term(target.symbol, "exact", ignore_case=False)).near_names()
-        warn(
-            near
-            if near.startswith("No")
-            else f"{target.symbol} is not defined in {target.path or 'this project'}."
-        )
+        explain_unknown(index, argument, target)
         return
     assert target.path is not None
     lines = _file_lines(index, target.path)
@@ -50,7 +43,7 @@ def show(index: Index, argument: str) -> Iterator[Record]:
     yield from _pieces(target.path, lines, first, last, {})
 
 
-def source_of(index: Index, symbol: Symbol) -> Iterator[Record]:
+def _source_of(index: Index, symbol: Symbol) -> Iterator[Record]:
     """A definition with the decorators and doc comment above it."""
     lines = read_lines(index.root, symbol.path, symbol.encoding, symbol.end_line)
     return _pieces(

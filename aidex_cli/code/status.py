@@ -8,7 +8,7 @@ from aidex_cli import __version__
 from aidex_cli.code import store
 from aidex_cli.code.globs import check_glob
 from aidex_cli.code.index import Index
-from aidex_cli.code.outline import missing_path, why_unread
+from aidex_cli.code.missing import missing_path, why_unread
 from aidex_cli.code.projects.registry import register_if_possible
 from aidex_cli.core import config
 from aidex_cli.core.durations import iso

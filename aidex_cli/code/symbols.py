@@ -101,6 +101,20 @@ def _is_qualified(index: Index, symbol: Symbol, wanted: str) -> bool:
     return set(wanted.removesuffix(f".{symbol.symbol}").split(".")).issubset(known)
 
 
+def members(index: Index, holder: Symbol) -> list[Symbol]:
+    """What a definition holds, and the methods that files beside it add to it, as in Go."""
+    folder = holder.path[: holder.path.rfind("/") + 1]
+    rows = index.rows(
+        f"SELECT {COLUMNS} FROM files JOIN symbols ON {IN_FILE} "
+        "WHERE substr(path, 1, length(?1)) = ?1 AND NOT instr(substr(path, length(?1) + 1), '/') "
+        "AND substr(symbol || '.', 1, length(?2)) = ?2 ORDER BY path != ?3, path, symbols.id",
+        (folder, f"{holder.symbol}.", holder.path),
+    )
+    found = list(map(Symbol._make, rows))
+    rivals = {each.path for each in found if each.symbol == holder.symbol} - {holder.path}
+    return [each for each in found if each.symbol != holder.symbol and each.path not in rivals]
+
+
 def at_line(index: Index, path: str, line: int) -> Symbol | None:
     """The definition that is named on a line, else the innermost one around it."""
     around = [each for each in in_file(index, path) if each.start_line <= line <= each.end_line]

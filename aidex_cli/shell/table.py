@@ -72,7 +72,7 @@ COMMANDS = {command.name: command for command in (
     Command("status", "code", reads=ALL),
 
     # Code index: relations and overviews
-    Command("callers", "code", reads=ALL, text=(_HIT,)),
+    Command("callers", "code", reads=ALL, text=("{path}:{line}:{symbol}: {text}", _HIT)),
     Command("callees", "code", reads=ALL, text=("{path}:{line}:{symbol}",)),
     Command("impact", "code", reads=ALL),
     Command("files", "code", reads=ALL),

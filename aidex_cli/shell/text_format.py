@@ -28,9 +28,10 @@ def lines(records: Iterable[Record], templates: Sequence[str], *, streaming: boo
 
 
 def _fill(record: Record, templates: Sequence[str]) -> str | None:
+    fields = {name: json_line(value) if isinstance(value, dict) else value for name, value in record.items()}
     for template in templates:
         try:
-            return template.format_map(record)
+            return template.format_map(fields) + "  (uncertain)" * (record.get("certain") is False)
         except KeyError:
             continue
     return None

@@ -13,11 +13,14 @@ PREFIX = "aidex_"
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
+# Accepted but not offered: an agent has no cause to choose a stale answer.
+_UNLISTED = ("no_refresh",)
+
 # Said once for all tools, so that their descriptions need not repeat it.
 _GENERAL = (
     "Results are JSON lines. Every tool takes `project` (a folder); pass it when you work in another "
     'worktree or repository than the server\'s. A cut result ends in {"more": N}: narrow it, or page '
-    "with `offset` and `limit`. Times are 30m, 2h, 3d, 1w or ISO dates."
+    "with `offset` and `limit`. `fields` keeps only those fields. Times are 30m, 2h, 3d, 1w or ISO dates."
 )
 _ADVICE = {
     "query": "Use aidex_query instead of grep for any identifier; the index is always current.",
@@ -61,7 +64,8 @@ def tool(command: Command) -> dict[str, Any]:
     for action in actions:
         helps = doc_of(action.function).parameters
         for parameter in action.parameters:
-            uses.setdefault(parameter.name, []).append((parameter, helps[parameter.name]))
+            if parameter.name not in _UNLISTED:
+                uses.setdefault(parameter.name, []).append((parameter, helps[parameter.name]))
     properties.update({name: _property(command, used) for name, used in uses.items()})
     properties["project"] = {"type": "string"}
     if command.capped and any(action.reads for action in actions):

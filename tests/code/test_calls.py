@@ -547,7 +547,7 @@ def test_a_limit_bounds_the_work_on_a_common_name(aidex, project):
 def test_unknown_targets(aidex, project):
     write(project, {"a.py": CHAIN})
     assert "Did you mean middle" in aidex("callers", "midle", status=1).warnings[0]
-    assert "names no definition" in aidex("callees", "Box.leaf", status=1).warnings[0]
+    assert "Box.leaf is not defined" in aidex("callees", "Box.leaf", status=1).warnings[0]
     assert "does not exist" in aidex("callers", "b.py:3", status=2).error
     assert "--depth" in aidex("callers", "leaf", "--depth", "0", status=2).error
 
@@ -562,3 +562,38 @@ def test_pipes_and_mcp(aidex, project, mcp):
 def test_a_very_long_function(aidex, project):
     write(project, {"a.py": "class A:\n    def m(self): pass\ndef f(a: A):\n" + "    a.m()\n" * 20_000})
     assert aidex("callers", "m", "--fields", "certain").column("certain") == [True] * 20_000
+
+
+def test_a_go_method_call_is_not_a_call_of_a_function(aidex, project):
+    write(
+        project,
+        {
+            "go.mod": "module example.com/shop\n",
+            "cmd/run.go": "package shopcmd\nfunc Run() {}\n",
+            "cmd/run_test.go": 'package shopcmd\nfunc TestIt(t *testing.T) {\n\tt.Run("")\n}\n',
+            "main.go": 'package main\nimport "example.com/shop/cmd"\nfunc main() {\n\tshopcmd.Run()\n}\n',
+        },
+    )
+    assert aidex("callers", "cmd/run.go:Run").column("path") == ["main.go"]
+    assert aidex("callees", "main").column("symbol") == ["Run"]
+    aidex("callees", "TestIt", status=1)
+
+
+def test_likely_callers_come_first_and_files_can_be_chosen(aidex, project):
+    write(
+        project,
+        {
+            "a.py": "def stranger(it):\n    it.swipe()\n",
+            "b.py": "from pay import Card\ndef friend(make):\n    make(Card).swipe()\n",
+            "pay.py": "class Card:\n    def swipe(self): pass\n",
+            "tests/fake.py": "class Fake:\n    def swipe(self): pass\n",
+            "tests/test_b.py": "import b\ndef test_it():\n    b.friend(None)\n",
+        },
+    )
+    assert aidex("callers", "Card.swipe", "--format", "text").stdout.splitlines() == [
+        "b.py:3:friend: make(Card).swipe()  (uncertain)",
+        "a.py:2:stranger: it.swipe()  (uncertain)",
+    ]
+    assert aidex("callers", "Card.swipe", "--file", "!b.py").column("symbol") == ["stranger"]
+    assert aidex("callers", "Card.swipe", "--file", "tests", "--depth", "2").column("symbol") == ["test_it"]
+    assert aidex("callees", "stranger").column("symbol") == ["Card.swipe"]

@@ -143,3 +143,38 @@ def test_importers_of_a_deleted_file(aidex, project):
     commit(project, {"shop/signals.py": "print()\n", "mail/signals.py": "print()\n", **importers})
     (project / "shop/signals.py").unlink()
     assert affected_tests(aidex) == {"tests/test_a.py"}
+
+
+def test_common_constructors_and_fields_are_not_matched_by_name(aidex, project):
+    rival = "class Rival{}(Exception):\n  def __init__(self, it):\n    super().__init__(it.size)\n"
+    rival += "    self.size = 1\n"
+    write(
+        project,
+        {
+            "shop/box.py": "class Box:\n    def __init__(self):\n        self.size = 0\n",
+            "shop/rivals.py": "".join(map(rival.format, range(4))),
+            "shop/packing.py": "from shop.box import Box\ndef pack(boxes):\n    return boxes[0].size\n",
+        },
+    )
+    assert reached(aidex, "shop/box.py") == [("shop/packing.py", 1, True), ("pack", 1, False)]
+
+
+def test_a_dotted_path_in_a_string(aidex, project):
+    write(
+        project,
+        {
+            "shop/settings.py": "CARDS = [\n    'shop.pay.Card',\n]\nOTHERS = ['other.pay.Card']\n",
+            "tests/test_patched.py": "def test_it(patch):\n    patch('shop.pay.refund')\n",
+        },
+    )
+    assert reached(aidex, "Card") == [("Gold", 1, True), ("CARDS", 1, False)]
+    assert ("CARDS", 1, False) in reached(aidex, "Card.swipe")
+    assert reached(aidex, "refund") == [
+        ("tests/test_refund.py", 1, True),
+        ("tests/test_patched.py", 1, False),
+    ]
+
+
+def test_a_test_that_uses_the_type_of_a_changed_method(aidex, project):
+    write(project, {"tests/test_card.py": "from shop.pay import Card\ndef test_it(run):\n    run(Card)\n"})
+    assert ("tests/test_card.py", 1, False) in reached(aidex, "Card.swipe", "--tests")

@@ -52,7 +52,8 @@ def test_files(aidex, shop):
 
 def test_tree(aidex, shop, mcp):
     paths = ["shop", "shop/web", "shop/web/cart.ts", "shop/pay.py", "tests", "tests/test_pay.py", "main.py"]
-    assert aidex("tree").column("path") == paths
+    assert aidex("tree").column("path") == [*paths, "README.md"]
+    assert aidex("tree", "README.md").record == {"path": "README.md", "type": "doc", "depth": 1, "lines": 1}
     top = aidex("tree", "--depth", "1").records
     assert top[0] == {"path": "shop", "type": "dir", "depth": 1, "files": 2, "symbols": 4, "lines": 4}
     assert aidex("tree", "shop", "--depth", "1").column("path") == ["shop/web", "shop/pay.py"]
@@ -69,8 +70,8 @@ def test_tree_with_git_states_and_changes(aidex, shop, tmp_path):
     write(shop, {"shop/pay.py": "y = 1\n", "new.py": ""})
     found = aidex("tree", "--depth", "1", "--git", "--since", "1d").records
     states = {"shop": "modified", "tests": "pushed", "main.py": "committed", "new.py": "untracked"}
-    assert {each["path"]: each["git"] for each in found} == states
-    assert (found[0]["change"], found[-1]["change"]) == ("changed", "added")
+    assert {each["path"]: each["git"] for each in found} == {**states, "README.md": "pushed"}
+    assert (found[0]["change"], found[-2]["change"]) == ("changed", "added")
 
 
 def test_summary(aidex, shop):
@@ -93,3 +94,14 @@ def test_summary(aidex, shop):
     aidex("summary", "describe", "purpose", "Sells.", "--replace")
     assert "purpose: Sells.\n" in aidex("summary", "--format", "text").stdout
     assert "Takes orders." in aidex("note", "history").stdout
+
+
+def test_a_go_file_is_no_entry_point_by_its_name(aidex, project):
+    write(
+        project,
+        {"cmd/run.go": "package main\nfunc main() {}\n", "server.go": "package shop\n", "app.py": "x = 1\n"},
+    )
+    assert [each["path"] for each in aidex("summary").records if each["type"] == "entry_point"] == [
+        "app.py",
+        "cmd/run.go",
+    ]

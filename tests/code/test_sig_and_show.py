@@ -47,8 +47,6 @@ def test_sig_describes_each_definition(aidex):
         "name": "charge",
         "symbol": "Order.charge",
         "signature": "async def charge(self, amount: int) -> None",
-        "parent": "Order",
-        "visibility": "public",
         "async": True,
         "doc": "Pays once.",
     }
@@ -119,3 +117,24 @@ def test_show_reads_nothing_ignored_or_outside(aidex, project, tmp_path):
         refused = aidex("show", target, status=None)
         assert refused.status in (1, 2)
         assert refused.stdout == ""
+
+
+def test_sig_of_a_type(aidex, project):
+    write(
+        project,
+        {
+            "pool/pool.go": "package pool\ntype Pool struct{ size int }\ntype Pooled struct{}\n",
+            "pool/more.go": "package pool\nfunc (p *Pool) Grow() {}\n",
+            "web/a.py": "class Page:\n    def mine(self): pass\n",
+            "web/b.py": "class Page:\n    def theirs(self): pass\n",
+        },
+    )
+    assert aidex("sig", "Pool").column("symbol") == ["Pool", "Pool.size", "Pool.Grow"]
+    assert aidex("sig", "web/a.py:Page", "--kind", "method").column("symbol") == ["Page.mine"]
+
+
+def test_a_near_miss_suggests_the_member_or_the_path(aidex, project):
+    write(project, {"web/queue.py": "class Queue:\n    def enqueue_request(self): pass\n"})
+    assert "Did you mean enqueue_request?" in aidex("show", "Queue.enqueue", status=1).warnings[0]
+    assert "Did you mean web/queue.py?" in aidex("callers", "queue.py", status=1).warnings[0]
+    assert "Did you mean web/queue.py?" in aidex("sig", "queue.py", status=2).error

@@ -1,6 +1,7 @@
 """The index as objects that load what is asked of them, once. They serve one lookup."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -67,6 +68,11 @@ class File:
         if name not in self._places:
             self._places[name] = sorted(places.places(self.packed, name))
         return self._places[name]
+
+    def is_call(self, line: int, name: str) -> bool:
+        found = self.places(name)
+        at = bisect_left(found, (line, "call"))
+        return found[at : at + 1] == [(line, "call")]
 
     @cached_property
     def calls(self) -> list[tuple[int, str]]:
@@ -142,6 +148,15 @@ class Codebase:
         """At least every file in which `name` occurs."""
         condition, values = Term(name, "exact", ignore_case=False).files_condition()
         return self.files(f"id IN (SELECT id FROM places WHERE {condition})", *values)
+
+    def spread(self, name: str, *, exactly: bool = False) -> int:
+        """How many files `name` occurs in. Telling upper from lower case means reading their rows."""
+        phrase = '"' + name.lower().replace('"', '""') + '"'
+        sql, values = "SELECT count(*) FROM names WHERE names MATCH ?", [phrase]
+        if exactly:
+            sql += " AND (SELECT instr(packed, CAST(? AS BLOB)) FROM places WHERE id = names.rowid)"
+            values.append(f"\n{name}\t")
+        return int(self.index.rows(sql, values)[0][0])
 
     def importing(self, text: str) -> list[File]:
         """The files with `text` in the JSON of their imports."""

@@ -30,6 +30,8 @@ class Dialect(NamedTuple):
     # Languages of one family can call each other.
     family: str = ""
     separators: tuple[str, ...] = (".",)
+    # The one of them that, after a value, never leads to a top-level name.
+    member_separator: str = ""
     comment: str = "//"
     # Words for the object or type that a method is on, and for its supertypes.
     selves: tuple[str, ...] = ("this",)
@@ -165,6 +167,7 @@ DIALECTS = {
         plain_import="last",
     ),
     "go": Dialect(
+        member_separator=".",
         selves=(),
         supers=(),
         open_types=True,
@@ -179,6 +182,7 @@ DIALECTS = {
     ),
     "rust": Dialect(
         separators=(".", "::"),
+        member_separator=".",
         selves=("self", "Self"),
         supers=(),
         open_types=True,

@@ -32,12 +32,10 @@ def requests(codebase: Codebase, function: Definition) -> Iterator[Use]:
             continue
         for line, _ in file.places(name):
             user = next(iter(file.around(line)), None)
-            if user and any(
-                columns(user.signature.removeprefix("async ").removeprefix(f"def {user.name}"), name)
-            ):
+            if user and columns(user.signature.removeprefix("async ").removeprefix(f"def {user.name}"), name):
                 yield Use(file, line, name, function, certain)
         for line, _ in file.places("usefixtures"):
-            if any(columns(file.text(line), name)):
+            if columns(file.text(line), name):
                 yield Use(file, line, name, function, certain)
 
 

@@ -2,26 +2,20 @@
 
 import re
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
 from posixpath import basename, splitext
-from typing import NamedTuple
 
-from aidex_cli.code.calls import fixtures
+from aidex_cli.code.calls import fixtures, strings
+from aidex_cli.code.calls.change import Change, named, uncommitted
 from aidex_cli.code.calls.codebase import Codebase, Definition, File
 from aidex_cli.code.calls.resolver import Resolver
-from aidex_cli.code.calls.uses import Use, uses
-from aidex_cli.code.calls.variables import indent
-from aidex_cli.code.calls.walks import by_name, explain_unknown, is_distinctive, targets_of
+from aidex_cli.code.calls.uses import Use, is_constructor, is_reached, uses
+from aidex_cli.code.calls.walks import MOST_HELD, by_name, is_distinctive, likeliest_first
 from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
-from aidex_cli.code.kinds import CALLABLES, Role
-from aidex_cli.code.languages import language_of
-from aidex_cli.code.symbols import last_name, parse_target
-from aidex_cli.core.errors import BadInput
+from aidex_cli.code.kinds import CALLABLES, VALUES, Role
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
-from aidex_cli.core.text import text_of
 
 _USES: tuple[Role, ...] = ("call", "ref")
 _USES_AND_IMPORTS: tuple[Role, ...] = (*_USES, "import")
@@ -30,18 +24,6 @@ _DEPTH = 3
 
 # A test runner calls these methods for every type that inherits them.
 _RUN_FOR_SUBTYPES = ("test", "setup", "teardown")
-
-# Under a limit, this many uncertain uses are held back in the hope of certain ones, besides the limit.
-_MOST_HELD = 500
-
-
-class Change(NamedTuple):
-    definitions: list[Definition]
-    # Files that changed outside any definition, and the names of definitions that have gone.
-    files: list[File]
-    removed: set[str]
-    # The paths of source files that have gone.
-    deleted: list[str]
 
 
 def impact(
@@ -54,7 +36,7 @@ def impact(
 ) -> Iterator[Record]:
     """What is surely affected, nearest first, and then what may be."""
     codebase = Codebase(index)
-    change = _named(codebase, arguments) if arguments else _uncommitted(codebase)
+    change = named(codebase, arguments) if arguments else uncommitted(codebase)
     # However far away a test is, it counts. But a long chain of guesses leads to every test there is.
     depths = depth or (sys.maxsize if tests else _DEPTH), depth or _DEPTH
     walk = _Walk(Resolver(codebase), depths, needed, set(change.definitions))
@@ -76,7 +58,7 @@ class _Walk:
         self._changed = seen
         self._seen: set[Definition | File] = set(seen)
         self._tests: set[File] = set()
-        self._held: deque[tuple[int, Use]] = deque()
+        self._held: list[tuple[int, Use]] = []
 
     def run(self, change: Change) -> Iterator[Record]:
         self._held.extend(
@@ -93,12 +75,15 @@ class _Walk:
                     yield from self._reach(use, level, reached, certain=True)
                 else:
                     self._held.append((level, use))
-                    if self._needed and len(self._held) > _MOST_HELD + self._needed:
+                    if self._needed and len(self._held) > MOST_HELD + self._needed:
                         warn(f"{use.name} is too common to put certain uses first. Raise the limit for that.")
                         yield from self._uncertain()
             if not (frontier := reached):
                 break
+        self._held += ((1, use) for use in strings.naming(self._resolver, change.definitions))
         yield from self._uncertain()
+        for use in self._owners_tests(change.definitions):
+            yield from self.test(use.file, 1, certain=False, via=use.name)
 
     def _uncertain(self) -> Iterator[Record]:
         frontiers: dict[int, list[Definition]] = {}
@@ -107,8 +92,8 @@ class _Walk:
             telling = use.meant or is_distinctive(self._resolver.codebase, use.name)
             return self._reach(use, level, frontiers.setdefault(level, []) if telling else [], certain=False)
 
-        while self._held:
-            level, use = self._held.popleft()
+        held, self._held = likeliest_first(self._held), []
+        for level, use in held:
             yield from reach(use, level)
         while frontiers and (level := min(frontiers)) < self._uncertain_depth:
             for use in self._uses(frontiers.pop(level), ()):
@@ -116,11 +101,17 @@ class _Walk:
 
     def _uses(self, frontier: list[Definition], files: Sequence[File]) -> Iterator[Use]:
         codebase = self._resolver.codebase
-        for name, group in by_name(self._with_owners(frontier)):
-            # A common word that is not called is mostly somebody's variable.
-            loosely = is_distinctive(codebase, name) or not self._changed.isdisjoint(group)
+        # Rare names first: they say the most, and under a limit the common ones may never be looked up.
+        groups = sorted(by_name(self._with_owners(frontier)), key=lambda each: codebase.spread(each[0]))
+        for name, group in groups:
+            # A match on a common name counts only for what changed: never for a constructor, which is
+            # reached through its type, and for a field only where its type is named.
+            distinctive = is_distinctive(codebase, name)
+            changed = [each for each in group if each in self._changed and not is_constructor(each)]
+            called = any(each.kind not in VALUES for each in changed)
             for use in uses(self._resolver, name, group, _USES):
-                if use.certain or use.meant or (loosely and self._is_telling(use)):
+                loosely = distinctive or called or (changed and use.likely)
+                if use.certain or use.meant or (loosely and is_reached(use.file, use.line, use.name)):
                     yield use
         for each in frontier:
             yield from fixtures.requests(codebase, each)
@@ -129,10 +120,13 @@ class _Walk:
             for test in fixtures.served_by(codebase, file):
                 yield Use(test, 0, "conftest", None, certain=True)
 
-    def _is_telling(self, use: Use) -> bool:
-        text = use.file.text(use.line)
-        reached = any(separator + use.name in text for separator in use.file.dialect.separators)
-        return reached or (use.line, "call") in use.file.places(use.name)
+    def _owners_tests(self, changed: list[Definition]) -> Iterator[Use]:
+        """A framework may run a method that no one calls by name, for any test that uses its type."""
+        methods = (each for each in changed if each.kind == "method" and not is_constructor(each))
+        owners = {owner for each in methods for owner in self._resolver.owner(each) or ()} - self._changed
+        for name, group in by_name(owners):
+            found = uses(self._resolver, name, group, _USES, within=is_test)
+            yield from (use for use in found if use.certain)
 
     def _with_owners(self, frontier: list[Definition]) -> Iterator[Definition]:
         """The language calls `__eq__` and its like for whoever uses the type."""
@@ -200,71 +194,3 @@ def _symbol(
     about = {"symbol": definition.symbol, "kind": definition.kind} if definition else {}
     place = {"type": "symbol" if definition else "file", "path": file.path, "line": line}
     return {**place, **about, "depth": depth, "certain": certain, "via": via}
-
-
-def _named(codebase: Codebase, arguments: Sequence[str]) -> Change:
-    change = Change([], [], set(), [])
-    for argument in arguments:
-        target = parse_target(codebase.index, argument)
-        whole = target.symbol is None and target.line is None
-        files = _files_at(codebase, target.path if whole else None, argument)
-        found = [each for file in files for each in file.select("kind != 'namespace'")]
-        found = found if files else targets_of(codebase, target)
-        if not found and not files:
-            explain_unknown(codebase.index, argument, target)
-        change.definitions.extend(found)
-        change.files.extend(files)
-    return change
-
-
-def _files_at(codebase: Codebase, path: str | None, argument: str) -> list[File]:
-    """The source files of a file or folder. A word that is also a symbol means the symbol."""
-    if path is None and not codebase.named(last_name(argument)):
-        path = next(iter(codebase.index.project.readings(argument)), None)
-    if path is None:
-        return []
-    return codebase.files(
-        "(path = ? OR substr(path, 1, ?) = ?)", path, len(path) + bool(path), path and path + "/"
-    )
-
-
-def _uncommitted(codebase: Codebase) -> Change:
-    from aidex_cli.code.history.changes import symbol_changes
-    from aidex_cli.code.history.past import History
-
-    history, change = History(codebase.index), Change([], [], set(), [])
-    if not history.repositories:
-        raise BadInput("Outside git there is no uncommitted change. Name a symbol or a path.")
-    for repository in history.repositories:
-        past = history.at_commit(repository, repository.commit("HEAD"), exactly=True)
-        removed = (each for each in symbol_changes(history, past) if each["change"] == "removed")
-        change.removed.update(last_name(each["symbol"]) for each in removed)
-        for path in sorted(past):
-            if file := codebase.file(path):
-                then = past[path]
-                old = (text_of(then.data or b"") or "") if then else ""
-                holders = list(_changed_in(file, old.split("\n")))
-                change.definitions.extend(dict.fromkeys(filter(None, holders)))
-                if None in holders:
-                    change.files.append(file)
-            elif path not in history.present and language_of(path):
-                change.deleted.append(path)
-    return change
-
-
-def _changed_in(file: File, old: list[str]) -> Iterator[Definition | None]:
-    """The definition that each changed line lies in, or None for the file's top level."""
-    from difflib import SequenceMatcher
-
-    for tag, old_start, old_end, start, end in SequenceMatcher(None, old, file.lines).get_opcodes():
-        if tag == "equal":
-            continue
-        new = [line for line in range(start + 1, end + 1) if file.text(line).strip()]
-        yield from (next(iter(file.around(line)), None) for line in new)
-        if not new and (deleted := next(filter(str.strip, old[old_start:old_end]), None)):
-            while start and not file.text(start).strip():
-                start -= 1
-            # What stood after a definition's last line was part of it only if it was indented further.
-            around = file.around(start)
-            deeper = [each for each in around if indent(deleted) > indent(file.text(each.line))]
-            yield next((each for each in around if each.end_line > start or each in deeper), None)

@@ -1,6 +1,6 @@
 """What stands before a name in the source: the `a.b()` of `a.b().name`."""
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
 from aidex_cli.code.calls.codebase import File
@@ -9,30 +9,29 @@ from aidex_cli.code.calls.codebase import File
 _MOST_LINES = 12
 _MOST_CHARACTERS = 600
 
+_WORD = re.compile(r"\w")
+_NAME = re.compile(r"[\w$#]+")
+
 
 class Step(NamedTuple):
     name: str
     called: bool = False
 
 
-def _in_word(character: str) -> bool:
-    return character.isalnum() or character == "_"
-
-
-def columns(text: str, name: str) -> Iterator[int]:
+def columns(text: str, name: str) -> list[int]:
     """Where `name` stands in `text` as a whole word."""
-    at = text.find(name)
-    while at >= 0:
+    found, end = [], 0
+    while (at := text.find(name, end)) >= 0:
         end = at + len(name)
-        if not _in_word(text[at - 1 : at]) and not _in_word(text[end : end + 1]):
-            yield at
-        at = text.find(name, end)
+        if not _WORD.search(text[at - 1 : at] + text[end : end + 1]):
+            found.append(at)
+    return found
 
 
 def marked(text: str, name: str) -> str:
     """`text` with `§` for each `name`, as the dialects' patterns expect."""
     text = text[:_MOST_CHARACTERS]
-    for at in reversed(list(columns(text, name))):
+    for at in reversed(columns(text, name)):
         text = f"{text[:at]}§{text[at + len(name) :]}"
     return text
 
@@ -51,11 +50,11 @@ def receiver(file: File, line: int, column: int) -> list[Step] | None:
 
     while True:
         before = before.rstrip() or (with_line_above() or "").rstrip()
-        separator = next((each for each in dialect.separators if before.endswith(each)), None)
-        if separator is None or before.endswith("..."):
+        if not before.endswith(dialect.separators) or before.endswith("..."):
             return steps
+        separator = next(filter(before.endswith, dialect.separators))
         before = before[: -len(separator)]
-        if separator in ("::", "\\") and not (_in_word(before[-1:]) or before.endswith((">", ")"))):
+        if separator in ("::", "\\") and not (_WORD.match(before[-1:]) or before.endswith((">", ")"))):
             return steps
         before = before.rstrip(" \t?!") or (with_line_above() or "").rstrip()
         if called := before.endswith(")"):
@@ -64,11 +63,10 @@ def receiver(file: File, line: int, column: int) -> list[Step] | None:
                     return None
                 before = above + before
             before = before[:opening]
-        start = len(before)
-        while _in_word(before[start - 1 : start]) or before[start - 1 : start] in ("$", "#"):
-            start -= 1
-        if start == len(before):
+        backwards = _NAME.match(before[::-1])
+        if backwards is None:
             return None
+        start = len(before) - backwards.end()
         steps.insert(0, Step(before[start:], called))
         before = before[:start]
 

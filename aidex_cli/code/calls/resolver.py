@@ -55,7 +55,7 @@ class Resolver:
     def meanings(self, file: File, line: int, name: str, *, called: bool) -> list[Meaning]:
         """What each use of `name` on a line means. The index keeps lines, so the text gives the columns."""
         text = file.text(line)
-        found = list(columns(text, name))
+        found = columns(text, name)
         if found[1:] and (called or all(role == "call" for at, role in file.places(name) if at == line)):
             found = [at for at in found if text[at + len(name) :].lstrip().startswith("(")] or found
         receivers = [receiver(file, line, at) for at in found] or [None]

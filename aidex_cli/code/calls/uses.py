@@ -1,15 +1,19 @@
 """The places that use a set of definitions."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from aidex_cli.code.calls.codebase import Definition, File
 from aidex_cli.code.calls.imports import renamings
 from aidex_cli.code.calls.modules import Module
+from aidex_cli.code.calls.receivers import columns
 from aidex_cli.code.calls.resolver import Meaning, Resolver
 from aidex_cli.code.kinds import TYPES, Role
+
+# Among more definitions of one name than this, a file that names the type of one is no sign.
+_MOST_OWNERS = 3
 
 
 class Use(NamedTuple):
@@ -19,6 +23,8 @@ class Use(NamedTuple):
     # The definition that it resolves to, and whether that is one of those asked about.
     meant: Definition | None
     certain: bool
+    # For one that is not certain: whether its file names the type that the target belongs to.
+    likely: bool = False
 
     @property
     def user(self) -> Definition | None:
@@ -32,37 +38,55 @@ def uses(
     roles: Collection[Role],
     *,
     every: bool = False,
+    within: Callable[[str], bool] = bool,
 ) -> Iterator[Use]:
     """The lines that use `targets`, which are named `name`, or that may: the files that define them first.
 
     A use that resolves to something else is left out unless `every` is on. One that resolves to a method
-    which a target overrides stays, as uncertain.
+    which a target overrides stays, as uncertain. Only the files whose paths are `within` are read.
     """
     # A constructor may bear the name of its type, which is what a call of it resolves to.
     constructors = (target for target in targets if f".{target.parent}".endswith(f".{name}"))
     namesakes = [each for target in constructors for each in resolver.owner(target) or ()]
-    yield from _spelled(resolver, name, [*targets, *namesakes], roles, every)
+    yield from _spelled(resolver, name, [*targets, *namesakes], roles, every, within)
     for target in targets:
         for holder in _constructed(resolver, target) if name in target.file.dialect.constructors else ():
-            yield from (use for use in _spelled(resolver, holder.name, [holder], roles, False) if use.certain)
+            found = _spelled(resolver, holder.name, [holder], roles, False, within)
+            yield from (use for use in found if use.certain)
 
 
 def _spelled(
-    resolver: Resolver, name: str, targets: Sequence[Definition], roles: Collection[Role], every: bool
+    resolver: Resolver,
+    name: str,
+    targets: Sequence[Definition],
+    roles: Collection[Role],
+    every: bool,
+    within: Callable[[str], bool],
 ) -> Iterator[Use]:
     wanted = set(targets)
     families = {target.file.dialect.family for target in targets}
     homes = {target.file for target in targets}
+    owners = {
+        each.parent.rpartition(".")[2] for each in targets if each.parent and len(targets) <= _MOST_OWNERS
+    }
+    members = "ref" in roles and targets and all(each.kind in ("field", "method") for each in targets)
     overridden: set[Definition] | None = None
+
+    def possible(file: File, line: int) -> bool:
+        return not targets or any(may_mean(file, line, target) for target in targets)
+
     spellings = {file: {name} for file in resolver.codebase.using(name)}
     for file, alias in _aliases(resolver, name, targets):
         spellings.setdefault(file, set()).add(alias)
     for file in sorted(spellings, key=lambda each: (each not in homes, each.path)):
-        if not every and families and file.dialect.family not in families:
+        if (not every and families and file.dialect.family not in families) or not within(file.path):
             continue
         places = {
             (line, each) for each in spellings[file] for line, role in file.places(each) if role in roles
         }
+        if members and file not in homes and file.dialect.unit == "file" and not file.dialect.typed:
+            # In Python and JavaScript no bare name is another file's member, and most are variables.
+            places = {place for place in places if is_reached(file, *place)}
         for line, group in groupby(sorted(places), lambda place: place[0]):
             found = []
             for _, spelling in group:
@@ -76,11 +100,35 @@ def _spelled(
                     if meant and overridden is None:
                         overridden = {each for target in targets for each in _overridden(resolver, target)}
                     if meant and overridden and overridden.intersection(meant):
-                        found.append(Use(file, line, spelling, meant[0], certain=False))
-                    elif spelling == name and (meant is None or every):
-                        found.append(Use(file, line, spelling, None, certain=False))
+                        found.append(Use(file, line, spelling, meant[0], certain=False, likely=True))
+                    elif spelling == name and (every or (meant is None and possible(file, line))):
+                        likely = meant is None and any(map(file.places, owners))
+                        found.append(Use(file, line, spelling, None, certain=False, likely=likely))
             if found:
                 yield max(found, key=lambda use: use.certain)
+
+
+def is_reached(file: File, line: int, name: str) -> bool:
+    """Whether a line calls `name` or takes it from something else. Otherwise it is mostly a variable."""
+    text, separators = file.text(line), file.dialect.separators
+    return (
+        any(separator + name in text for separator in separators)
+        or file.text(line - 1).rstrip().endswith(separators)
+        or file.is_call(line, name)
+    )
+
+
+def may_mean(file: File, line: int, target: Definition) -> bool:
+    """Whether a use that was not resolved can be of `target`: in Go, `t.Run` is no top-level `Run`."""
+    separator = file.dialect.member_separator
+    if not separator or target.parent:
+        return True
+    text = file.text(line)
+    return any(
+        not text.endswith(separator, 0, at)
+        or text.endswith((*target.file.namespaces, separator), 0, at - len(separator))
+        for at in columns(text, target.name)
+    )
 
 
 def _definitions(resolver: Resolver, meaning: Meaning, name: str) -> list[Definition] | None:

@@ -1,22 +1,22 @@
 """Following calls up to callers and down to callees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from aidex_cli.code.calls.codebase import Codebase, Definition
 from aidex_cli.code.calls.resolver import Resolver
-from aidex_cli.code.calls.uses import Use, called, is_constructor, uses
+from aidex_cli.code.calls.uses import Use, called, is_constructor, may_mean, uses
+from aidex_cli.code.filetypes import is_test
 from aidex_cli.code.index import Index
 from aidex_cli.code.kinds import TYPES, VALUES, Role
-from aidex_cli.code.outline import missing_path
-from aidex_cli.code.query import Query, excerpt
+from aidex_cli.code.missing import explain_unknown, missing_path
+from aidex_cli.code.query import excerpt
 from aidex_cli.code.symbols import Target, definitions_of, last_name, parse_target
-from aidex_cli.code.terms import Term
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 
 # Under a limit, this many uncertain calls are held back in the hope of certain ones, besides the limit.
-_MOST_HELD = 500
+MOST_HELD = 500
 # A name that has more definitions than this says too little for a match on it to be followed further.
 _DISTINCTIVE = 3
 
@@ -46,10 +46,25 @@ def is_distinctive(codebase: Codebase, name: str) -> bool:
     return len(codebase.named(name)) <= _DISTINCTIVE
 
 
-def callers(index: Index, *arguments: str, depth: int = 1, needed: int | None = None) -> Iterator[Record]:
-    """The calls of what each argument names, then the calls of their callers. Certain ones come first."""
-    resolver = Resolver(Codebase(index))
-    return (record for argument in arguments for record in _callers(resolver, argument, depth, needed))
+def likeliest_first(held: Iterable[tuple[int, Use]]) -> list[tuple[int, Use]]:
+    """Uncertain uses, each with its depth."""
+    return sorted(held, key=lambda each: (each[0], not each[1].likely))
+
+
+def callers(
+    index: Index,
+    *arguments: str,
+    depth: int = 1,
+    needed: int | None = None,
+    wanted: Callable[[str], bool] | None = None,
+) -> Iterator[Record]:
+    """The calls of what each argument names, then the calls of their callers. Certain ones come first.
+
+    Only those in `wanted` files are listed, though the way to them may lead through others.
+    """
+    resolver, wanted = Resolver(Codebase(index)), wanted or bool
+    found = (each for argument in arguments for each in _callers(resolver, argument, depth, needed, wanted))
+    return (record for record in found if wanted(record["path"]))
 
 
 def callees(index: Index, *arguments: str, depth: int = 1) -> Iterator[Record]:
@@ -58,7 +73,9 @@ def callees(index: Index, *arguments: str, depth: int = 1) -> Iterator[Record]:
     return (record for argument in arguments for record in _callees(resolver, argument, depth))
 
 
-def _callers(resolver: Resolver, argument: str, depth: int, needed: int | None) -> Iterator[Record]:
+def _callers(
+    resolver: Resolver, argument: str, depth: int, needed: int | None, wanted: Callable[[str], bool]
+) -> Iterator[Record]:
     index = resolver.codebase.index
     target = parse_target(index, argument)
     targets = targets_of(resolver.codebase, target)
@@ -80,7 +97,8 @@ def _callers(resolver: Resolver, argument: str, depth: int, needed: int | None) 
     def found_at(level: int, frontier: list[Definition]) -> Iterator[Use]:
         groups = [(bare, frontier)] if bare and level == 1 else by_name(frontier)
         for name, group in groups:
-            yield from uses(resolver, name, group, _CALLS, every=bool(bare) and level == 1)
+            every, within = bool(bare) and level == 1, wanted if level == depth else bool
+            yield from uses(resolver, name, group, _CALLS, every=every, within=within)
 
     def fresh(use: Use) -> bool:
         nonlocal any_listed
@@ -103,14 +121,14 @@ def _callers(resolver: Resolver, argument: str, depth: int, needed: int | None) 
                 yield _call(use, level, certain=True)
             elif not use.certain:
                 held.append((level, use))
-            if not targets or (needed and len(held) > _MOST_HELD + needed):
+            if not targets or (needed and len(held) > MOST_HELD + needed):
                 if targets:
                     warn(
                         f"{use.name} is too common to put every certain call first. Raise the limit for that."
                     )
-                yield from uncertain(held)
+                yield from uncertain(likeliest_first(held))
                 held.clear()
-    yield from uncertain(held)
+    yield from uncertain(likeliest_first(held))
     while unsure:
         level = min(unsure)
         yield from uncertain((level, use) for use in found_at(level, unsure.pop(level)))
@@ -125,7 +143,7 @@ def _callees(resolver: Resolver, argument: str, depth: int) -> Iterator[Record]:
     if not frontier:
         explain_unknown(index, argument, target)
     seen, listed = set(frontier), set[Definition]()
-    unresolved: dict[str, tuple[int, Definition, int]] = {}
+    unresolved: dict[str, list[tuple[int, Definition, int]]] = {}
     for level in range(1, depth + 1):
         reached = []
         for caller in frontier:
@@ -134,7 +152,7 @@ def _callees(resolver: Resolver, argument: str, depth: int) -> Iterator[Record]:
                     continue
                 for meant in called(resolver, caller.file, line, name):
                     if meant is None:
-                        unresolved.setdefault(name, (level, caller, line))
+                        unresolved.setdefault(name, []).append((level, caller, line))
                     for each in meant or ():
                         if each not in listed:
                             listed.add(each)
@@ -144,12 +162,22 @@ def _callees(resolver: Resolver, argument: str, depth: int) -> Iterator[Record]:
         if not (frontier := reached):
             break
     rivals = {name: resolver.codebase.named(name) for name in unresolved}
-    for name in sorted(unresolved, key=lambda name: (unresolved[name][0], len(rivals[name]))):
-        level, caller, line = unresolved[name]
-        for each in sorted(rivals[name], key=lambda each: each.file.folder != caller.file.folder):
-            callable_ = each.kind not in VALUES and each.kind != "namespace"
-            if callable_ and each not in listed and each.file.dialect.family == caller.file.dialect.family:
-                yield _callee(each, level, caller, line, certain=False)
+    for name, sites in sorted(unresolved.items(), key=lambda each: (each[1][0][0], len(rivals[each[0]]))):
+        near = sites[0][1].file.folder
+        for each in sorted(rivals[name], key=lambda each: each.file.folder != near):
+            if each not in listed and (site := next((at for at in sites if _may_call(*at[1:], each)), None)):
+                yield _callee(each, *site, certain=False)
+
+
+def _may_call(caller: Definition, line: int, callee: Definition) -> bool:
+    """A test's stand-in is not what the code under test is written to call."""
+    return (
+        callee.kind not in VALUES
+        and callee.kind != "namespace"
+        and callee.file.dialect.family == caller.file.dialect.family
+        and may_mean(caller.file, line, callee)
+        and (not is_test(callee.file.path) or is_test(caller.file.path))
+    )
 
 
 def _run_by(resolver: Resolver, callee: Definition) -> list[Definition]:
@@ -188,12 +216,3 @@ def _callee(callee: Definition, depth: int, caller: Definition, line: int, *, ce
         "caller": caller.symbol,
         "call_line": line,
     }
-
-
-def explain_unknown(index: Index, argument: str, target: Target) -> None:
-    near = (
-        Query(index, Term(target.symbol, "exact", ignore_case=False)).near_names()
-        if target.symbol and "." not in target.symbol
-        else ""
-    )
-    warn(near if near.startswith("No") else f"{argument} names no definition in this project.")
