@@ -3,28 +3,19 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import apsw
-import orjson
 
-from aidex_cli.core import folding, sqlite
+from aidex_cli.core import sqlite
 from aidex_cli.core.errors import StoreError, explain
 from aidex_cli.core.memory import private_folder
+from aidex_cli.hub import finding
 from aidex_cli.hub.changes import Changes
 from aidex_cli.hub.client import STORE
-
-# id, time, level, source, message, data as JSON, arrival time.
-Row = tuple[int, float, str, str, str, str | None, float]
-
-_SPELLINGS = {
-    "debug": "debug trace verbose",
-    "info": "info",
-    "warn": "warn warning",
-    "error": "error err fatal critical crit severe panic",
-}
-_LEVELS = {word: level for level, words in _SPELLINGS.items() for word in words.split()}
+from aidex_cli.hub.entries import LEVELS, Row, as_json, row_of
+from aidex_cli.hub.finding import Wanted
 
 _FORMAT = 1
 _KEPT_SECONDS = 7 * 86400
@@ -35,14 +26,6 @@ _DROPPED_AT_ONCE = 100
 # Entries gather this long, or to this number, and go in as one transaction.
 _GATHER_SECONDS = 0.01
 _GATHER_ENTRIES = 5000
-# A search lets senders have their turn after this many entries.
-_STRIDE = 20_000
-_REPLY_CHARACTERS = 4 << 20
-# The year 3000 in epoch milliseconds. A later time is in some other unit.
-_LATEST = 32_503_680_000_000
-# The year 2000. An earlier time is a device's uptime, or comes from a clock that was never set.
-_EARLIEST = 946_684_800_000
-_DAY = 86_400_000
 _SOURCES_LISTED = 50
 
 
@@ -79,30 +62,15 @@ class Logs:
         """Keep those that have a usable message, and give their ids."""
         pending, now = self._pending, time.time() * 1000
         idle, first = not pending, self.last_id + 1
-        number = self.last_id
         for entry in entries:
-            if type(entry) is not dict or (message := entry.get("message")) in ("", None, 0):
-                continue
-            get: Callable[[str], Any] = entry.get
-            level, source, data, at = get("level"), get("source"), get("data"), get("timestamp")
-            number += 1
-            pending.append(
-                (
-                    number,
-                    _milliseconds(at, now) if type(at) in (int, float) else now,
-                    _LEVELS.get(level.strip().lower(), "info") if type(level) is str else "info",
-                    (source if type(source) is str else _json(source)) if source else "unknown",
-                    message if type(message) is str else _json(message),
-                    None if data is None else _json(data),
-                    now,
-                )
-            )
-        self.last_id = number
+            if row := row_of(entry, self.last_id + 1, now):
+                pending.append(row)
+                self.last_id += 1
         if len(pending) >= _GATHER_ENTRIES:
             self.flush()
         elif idle and pending:
             asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.flush)
-        return range(first, number + 1)
+        return range(first, self.last_id + 1)
 
     def flush(self) -> None:
         rows, self._pending = self._pending, []
@@ -120,6 +88,8 @@ class Logs:
         with sqlite.transaction(self._db):
             self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             self._db.execute("UPDATE counter SET last_id = ?", (self.last_id,))
+            if self._stored + len(rows) >= finding.STRIDE:
+                finding.summarise(self._db, rows[0][0], rows[-1][0])
         self._stored += len(rows)
         if not self.path and (excess := self._stored - self.capacity) > 0:
             self._overwrite(excess)
@@ -147,48 +117,28 @@ class Logs:
         return self._db.changes()
 
     def remove(self, ids: Sequence[int]) -> int:
-        return self._delete("id IN (SELECT value FROM json_each(?))", _json(ids))
+        return self._delete("id IN (SELECT value FROM json_each(?))", as_json(ids))
 
     def clear(self) -> int:
         self.flush()
         cleared = self._delete("true")
+        self._db.execute("DELETE FROM strides")
         self._db.execute("VACUUM; PRAGMA wal_checkpoint(truncate)").fetchall()  # Give the space back.
         return cleared
 
     def close(self) -> None:
         self._db.close()
 
-    async def find(self, wanted: Mapping[str, Any], after: int, through: int, limit: int) -> list[Row]:
-        """Matches with ids in (after, through]: at most `limit`, and fewer if they are very long."""
-        newest = wanted.get("order") != "oldest"
-        where, values = _condition(self._db, wanted)
-        select = f"SELECT * FROM entries WHERE {where} ORDER BY id {'DESC' * newest} LIMIT ?"
-        found: list[Row] = []
-        characters = 0
-        for stride in self._strides(after, through)[:: -1 if newest else 1]:
-            for row in self._db.execute(select, (*stride, *values, limit - len(found))):
-                found.append(row)
-                characters += len(row[3]) + len(row[4]) + len(row[5] or "")
-                if len(found) == limit or characters > _REPLY_CHARACTERS:
-                    return found
-            await asyncio.sleep(0)
-        return found
-
-    async def count(self, wanted: Mapping[str, Any], after: int, through: int) -> int:
-        where, values = _condition(self._db, wanted)
-        if not values and after == 0 and through == self.last_id:
-            return len(self)
-        total = 0
-        for stride in self._strides(after, through):
-            total += self._db.execute(f"SELECT count(*) FROM entries WHERE {where}", (*stride, *values)).get
-            await asyncio.sleep(0)
-        return total
-
-    def _strides(self, after: int, through: int) -> list[tuple[int, int]]:
+    async def find(self, wanted: Wanted, after: int, through: int, limit: int) -> list[Row]:
         self.flush()
-        first = self._db.execute("SELECT min(id) FROM entries").get or through + 1
-        starts = range(max(after, first - 1), min(through, self.last_id), _STRIDE)
-        return [(start, min(start + _STRIDE, through)) for start in starts]
+        return await finding.find(self._db, wanted, after, min(through, self.last_id), limit)
+
+    async def count(self, wanted: Wanted, after: int, through: int) -> int:
+        self.flush()
+        filtered = any(wanted.get(name) for name in ("since", "level", "source", "contains"))
+        if not filtered and after == 0 and through == self.last_id:
+            return len(self)
+        return await finding.count(self._db, wanted, after, min(through, self.last_id))
 
     def tally(self) -> dict[str, Any]:
         """The level counts and busiest sources of the newest entries: a ring's worth."""
@@ -197,37 +147,9 @@ class Logs:
         levels = dict(self._db.execute(f"SELECT level, count(*) FROM {ring} GROUP BY 1"))
         sources = f"SELECT source FROM {ring} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_SOURCES_LISTED}"
         return {
-            **{level: levels.get(level, 0) for level in _SPELLINGS},
+            **{level: levels.get(level, 0) for level in LEVELS},
             "sources": [source for (source,) in self._db.execute(sources)],
         }
-
-
-def _milliseconds(given: float, now: float) -> float:
-    """A sender's timestamp. Seconds, as `time.time()` gives, are known by coming within a day of now."""
-    if abs(given * 1000 - now) < _DAY:
-        return given * 1000
-    return given if 0 <= given < _LATEST else now
-
-
-def _condition(db: apsw.Connection, wanted: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    """SQL whose first two parameters are a stride's bounds, and the values of the others."""
-    terms, values = ["id > ? AND id <= ?"], []
-    if wanted.get("since") is not None:
-        terms.append(f"iif(time < {_EARLIEST}, arrived, time) >= ?")
-        values.append(wanted["since"] * 1000)
-    for column in ("level", "source"):
-        if wanted.get(column):
-            terms.append(f"{column} IN (SELECT value FROM json_each(?))")
-            values.append(_json(wanted[column]))
-    if text := wanted.get("contains"):
-        term, texts = folding.holds(db, ("message", "data"), text)
-        terms.append(term)
-        values += texts
-    return " AND ".join(terms), values
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value).decode()
 
 
 def _open(path: str | None) -> apsw.Connection:

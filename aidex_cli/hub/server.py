@@ -20,7 +20,8 @@ from aidex_cli.hub.addresses import network_of
 from aidex_cli.hub.app import Door
 from aidex_cli.hub.client import NAME, Settings
 from aidex_cli.hub.connection import Connection
-from aidex_cli.hub.logs import Logs, Row
+from aidex_cli.hub.entries import Row
+from aidex_cli.hub.logs import Logs
 from aidex_cli.hub.reading import entry_record
 from aidex_cli.hub.routes import Hub
 
