@@ -3,6 +3,7 @@
 import os
 import pty
 import random
+import resource
 import signal
 import tempfile
 import time
@@ -103,10 +104,34 @@ def test_a_crash_of_the_parser_costs_one_file(project, monkeypatch):
     }
 
 
-def test_deep_nesting_stops_nothing(aidex, project):
-    deep = "def deep():\n    return " + "[\n" * 5000 + "]\n" * 5000
-    write(project, {"deep.py": deep, "a.py": "def plain():\n    pass\n"})
-    assert "plain" in aidex("sig").column("name")
+def test_files_past_a_limit_are_named_and_stop_nothing_under_a_cap(aidex, project):
+    write(
+        project,
+        {
+            "deep.py": "def deep():\n    return " + "[\n" * 5000 + "]\n" * 5000,
+            "chain.py": "x = (a\n" + ".b()\n" * 100_000 + ")\n",
+            "classes.java": "class A {\n" * 3000 + "}\n" * 3000,
+            "line.js": "var a = 1; " * 100_000,
+            "long.js": "function long() {}" + "\n" * 5000 + "/*a*/ " * 100_000,
+            "labels.cpp": "class Labels {\n" + "public: int a();\n" * 20_000 + "};\n",
+            "huge.py": "",
+        },
+    )
+    os.truncate(project / "huge.py", 1 << 36)
+
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (25, 25))
+
+    with aidex.start("index", preexec_fn=capped) as indexer:
+        assert indexer.wait() == 0
+    assert aidex("sig", "--kind", "function,class").column("name") == ["deep", "Labels", "long"]
+    assert {each["path"]: each["reason"] for each in aidex("status", "--skipped").records} == {
+        "chain.py": "syntax nested over 10,000 deep",
+        "classes.java": "definitions nested over 200 deep",
+        "line.js": "minified",
+        "huge.py": "larger than 8 MiB",
+    }
 
 
 def test_lookups_work_when_memory_cannot_be_written(aidex, project, tmp_path):

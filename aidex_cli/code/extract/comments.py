@@ -26,6 +26,7 @@ _SEPARATOR = re.compile(rb"[ \t;,]*")
 _CONDITION = re.compile(rb"^[ \t]*#(?:if|ifn?def|elif|else|endif)\b.*", re.MULTILINE)
 _STRING = re.compile(rb"""[a-zA-Z]{0,2}["']""")
 _DOC_BLOCK = re.compile(rb"/\*\*\s")
+_INDENT = re.compile(rb"\s*+")
 _LINE_END = re.compile(rb"[ \t]*\n")
 
 
@@ -60,7 +61,7 @@ class Leading:
         for is_comment, nodes in ((True, captures["comment"]), (False, captures["attached"])):
             for node in nodes:
                 (row, column), (start, end) = node.start_point, node.byte_range
-                alone = not source[start - column : start].strip() and (
+                alone = _INDENT.fullmatch(source, start - column, start) and (
                     source[end - 1 : end] == b"\n"
                     or _LINE_END.match(source, end)
                     or (not is_comment and self._ends_line(start, end))

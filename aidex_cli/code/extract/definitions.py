@@ -1,7 +1,7 @@
 """A file's definitions. Each capture belongs to the innermost `@extent` around it."""
 
 import re
-from bisect import bisect
+from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,9 +15,13 @@ from aidex_cli.code.extract.occurrences import bare_name
 from aidex_cli.code.extract.syntax import Captures, last_line, text
 from aidex_cli.code.kinds import CALLABLES, KINDS, TYPES, VALUES
 from aidex_cli.code.languages import Language
+from aidex_cli.code.source import Unread
 
 _LONGEST_SIGNATURE = 300
 _LONGEST_VALUE_SIGNATURE = 100
+
+# Each definition's dotted name repeats those around it.
+_DEEPEST = 200
 
 # How many lines after a definition's end its next `@clause` may start.
 _CLAUSE_GAP = 4
@@ -159,6 +163,8 @@ class Definitions:
                     extent.holder = kind
                 if kind != "namespace" and first:
                     extent.prefix, first = symbol + ".", False
+                    if prefix.count(".") >= _DEEPEST:
+                        raise Unread(f"definitions nested over {_DEEPEST} deep")
                 if kind in TYPES or kind == "scope":
                     extent.type_prefix = extent.prefix
                 if kind == "scope" and "base" in extent.parts:
@@ -223,7 +229,7 @@ class Definitions:
                         extent.flags += (flag,)
         for visibility in _VISIBILITIES:
             for node in captures.get(f"section.{visibility}", ()):
-                self._sections[self._around(node)].append((node.start_byte, visibility))
+                insort(self._sections[self._around(node)], (node.start_byte, visibility))
             for node in captures.get(f"sets.{visibility}", ()):
                 self._set_apart[self._around(node), bare_name(text(self._source, node))] = visibility
 
@@ -258,8 +264,10 @@ class Definitions:
         if self._set_apart:
             visibility = self._set_apart.get((outer, name), visibility)
         if visibility is None and kind != "namespace":
-            labels = self._sections and [label for label in self._sections.get(outer, ()) if label[0] < start]
-            visibility = max(labels)[1] if labels else self._visibility
+            labels = self._sections.get(outer)
+            visibility = (
+                labels[at - 1][1] if labels and (at := bisect(labels, (start,))) else self._visibility
+            )
         line = node.start_point[0] + 1
         first_line = line - source.count(b"\n", outer_start, name_at)
         start_line, comment = self._leading.above(first_line, outer_start)

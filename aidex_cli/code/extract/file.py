@@ -44,13 +44,16 @@ def extract_file(path: str, language: str) -> Extracted:
     elif ".min." in path[-9:] or len(source) > max(_MINIFIED_BYTES, _MINIFIED_LINE * lines):
         return Extracted("minified", digest(data))
     else:
-        extracted = extract_source(source, language)
+        try:
+            extracted = extract_source(source, language)
+        except Unread as reason:
+            return Extracted(str(reason), digest(data))
         found = spans(source.decode(), extracted.symbols)
     return extracted._replace(digest=digest(data), encoding=stored, lines=lines, spans=[*map(tuple, found)])
 
 
 def extract_source(source: bytes, language: str) -> Extracted:
-    """The same for UTF-8 text that is already in hand."""
+    """The same for UTF-8 text that is already in hand. Raises `Unread` past a limit."""
     captures, defined = definitions_in(source, language)
     codes = occurrences(source, captures, (node for node, _ in defined))
     return Extracted(

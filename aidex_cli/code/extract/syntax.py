@@ -11,8 +11,12 @@ from tree_sitter_language_pack import get_language
 from aidex_cli.code.extract.recovery import BLANKS, repair
 from aidex_cli.code.languages import languages, query_text
 from aidex_cli.code.preprocessor import preprocess
+from aidex_cli.code.source import Unread
 
 Captures = defaultdict[str, list[Node]]
+
+# A query's work at each node grows with the node's depth. Each `.call()` of a chain is two levels.
+_DEEPEST_SYNTAX = 10_000
 
 
 @cache
@@ -54,6 +58,7 @@ def _queried(name: str, source: bytes) -> Captures:
     parser, query = _compiled(name)
     source = parsed_part(name, source)
     tree = parser.parse(source)
+    _check_depth(tree.root_node)
     captures = defaultdict(list, QueryCursor(query).captures(tree.root_node))
     if tree.root_node.has_error and (repaired := repair(parser, source, tree)):
         tree, start, end = repaired
@@ -64,6 +69,16 @@ def _queried(name: str, source: bytes) -> Captures:
             ]
         return merged
     return captures
+
+
+def _check_depth(root: Node) -> None:
+    """Looks only into nodes that have enough others under them to reach the limit."""
+    level = [root]
+    for left in range(_DEEPEST_SYNTAX, 0, -1):
+        level = [child for node in level if node.descendant_count > left for child in node.named_children]
+        if not level:
+            return
+    raise Unread(f"syntax nested over {_DEEPEST_SYNTAX:,} deep")
 
 
 def text(source: bytes, node: Node) -> str:
