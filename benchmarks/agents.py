@@ -20,7 +20,7 @@ from benchmarks import harness
 from benchmarks.harness import McpServer, Table, run
 
 AGENTS = 8
-FILES = 200
+FILES = 400
 BRANCHES = ("red", "blue")
 
 

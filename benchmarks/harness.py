@@ -109,6 +109,21 @@ def peak_megabytes(*words: str | Path, cwd: Path | None = None) -> float:
     return int(run(sys.executable, "-c", measure, *words, cwd=cwd)) / 1024
 
 
+def megabytes_in(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.iterdir()) / 1e6
+
+
+@contextmanager
+def watching(root: Path) -> Iterator[None]:
+    with subprocess.Popen([aidex(), "watch"], cwd=root, stdout=subprocess.DEVNULL) as watcher:
+        try:
+            while not (root / ".aidex/watch.sock").exists():
+                time.sleep(0.05)
+            yield
+        finally:
+            watcher.terminate()
+
+
 class McpServer:
     """A bare JSON-RPC client, so that what is timed is the server and not a client library."""
 

@@ -8,9 +8,7 @@ import ast
 import json
 import shutil
 import statistics
-import subprocess
 import sys
-import time
 from itertools import count
 from pathlib import Path
 
@@ -52,7 +50,7 @@ def full_index(table: Table, root: Path, theirs: Path, files: list[Path]) -> Non
     table.faster("Full index", timed["aidex"], "`codegraph init`", seconds(lambda: init_codegraph(theirs)), 5)
     memory = harness.peak_megabytes(aidex, "index", "--rebuild", cwd=root)
     table.row("Memory of the largest process", f"{memory:.0f} MB", "under 300 MB", memory < 300)
-    disk = sum(path.stat().st_size for path in (root / ".aidex").iterdir()) / 1e6
+    disk = harness.megabytes_in(root / ".aidex")
     table.row("Disk", f"{disk:.0f} MB", "under 60 MB", disk < 60)
 
 
@@ -109,11 +107,8 @@ def warm(table: Table, root: Path, name: str) -> None:
 
         table.within("Warm MCP query, `no_refresh`", asked(no_refresh=True), 0.003)
         table.within("Warm MCP query, checked", asked(), 0.020)
-        with subprocess.Popen([harness.aidex(), "watch"], cwd=root, stdout=subprocess.DEVNULL) as watcher:
-            while not (root / ".aidex/watch.sock").exists():
-                time.sleep(0.05)
+        with harness.watching(root):
             table.within("Warm MCP query, checked, with `watch`", asked(), 0.006)
-            watcher.terminate()
 
 
 def agreement_with_ast(table: Table, root: Path, files: list[Path]) -> None:

@@ -120,7 +120,8 @@ class Query:
 
     @cached_property
     def _files(self) -> list[tuple[str, str, bytes]]:
-        return sorted(row for row in self._files_with(self._name) if self._wanted(row[0]))
+        rows = self._files_with(self._name)
+        return sorted(row for row in rows if self._wanted(row[0]) and self._name.names_in(row[2]))
 
     @cached_property
     def _definitions(self) -> list[Hit]:
@@ -137,7 +138,7 @@ class Query:
             rows = self._index.rows(
                 "SELECT path, line, 'def', name, encoding, symbol, kind FROM files JOIN symbols "
                 f"ON {IN_FILE} WHERE path IN (SELECT value FROM json_each(?))",
-                (json.dumps([path for path, _, packed in self._files if term.names_in(packed)]),),
+                (json.dumps([path for path, _, _ in self._files]),),
             )
             ending = f".{dotted(undecorated(self.term.text))}".lower() if self._qualified else ""
             found = [

@@ -20,7 +20,8 @@ class Term:
         self.mode = mode
         self.literal = mode == "exact" and not ignore_case
         self._flags = re.IGNORECASE if ignore_case else 0
-        self._verdicts: dict[str, bool] = {}
+        self._tried: set[str] = set()
+        self._matching: set[str] = set()
         escaped = re.escape(text)
         plain = {"exact": rf"^{escaped}\Z", "starts_with": f"^{escaped}", "contains": escaped}
         self._search: Callable[[str], object] = (
@@ -30,9 +31,14 @@ class Term:
         )
 
     def matches(self, name: str) -> bool:
-        if name not in self._verdicts:
-            self._verdicts[name] = self._search(name) is not None
-        return self._verdicts[name]
+        return bool(self._among([name]))
+
+    def _among(self, names: list[str]) -> list[str]:
+        """Most names recur in many files, and each is tried once."""
+        if untried := set(names) - self._tried:
+            self._matching.update(filter(self._search, untried))
+            self._tried |= untried
+        return list(filter(self._matching.__contains__, names))
 
     def files_condition(self) -> tuple[str, tuple[str | bytes, ...]]:
         """SQL on `places` that holds for at least every file with a matching name."""
@@ -45,12 +51,12 @@ class Term:
         return "1", ()
 
     def names_in(self, packed: bytes) -> list[str]:
-        return [self.text] if self.literal else list(filter(self.matches, places.names(packed)))
+        return [self.text] if self.literal else self._among(places.names(packed))
 
     def words_in(self, comment: str) -> list[str]:
         """The matching words of one line of a comment. A term of several words is matched as a phrase."""
         if self.mode == "regex" or (self.text.isascii() and self.text.replace("_", "a").isalnum()):
-            return list(filter(self.matches, re.findall(r"\w+", comment)))
+            return self._among(re.findall(r"\w+", comment))
         return re.findall(re.escape(self.text), comment, self._flags)
 
 
