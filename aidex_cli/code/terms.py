@@ -10,6 +10,7 @@ from aidex_cli.core.errors import BadInput
 Mode = Literal["exact", "starts_with", "contains", "regex"]
 
 _SECONDS_PER_NAME = 1.0
+_PATTERNS = {"exact": r"^%s\Z", "starts_with": "^%s", "contains": "%s"}
 
 
 class Term:
@@ -22,13 +23,11 @@ class Term:
         self._flags = re.IGNORECASE if ignore_case else 0
         self._tried: set[str] = set()
         self._matching: set[str] = set()
-        escaped = re.escape(text)
-        plain = {"exact": rf"^{escaped}\Z", "starts_with": f"^{escaped}", "contains": escaped}
-        self._search: Callable[[str], object] = (
-            _bounded_search(text, ignore_case)
-            if mode == "regex"
-            else lambda name: re.search(plain[mode], name, self._flags)
-        )
+        self._search: Callable[[str], object] = text.__eq__
+        if mode == "regex":
+            self._search = _bounded_search(text, ignore_case)
+        elif not self.literal:
+            self._search = re.compile(_PATTERNS[mode] % re.escape(text), self._flags).search
 
     def matches(self, name: str) -> bool:
         return bool(self._among([name]))
@@ -48,6 +47,8 @@ class Term:
                 return "places.id IN (SELECT rowid FROM names WHERE names MATCH ?)", (phrase,)
         if self.mode != "regex" and not self._flags:
             return "instr(packed, ?)", (self.text.encode(),)
+        if self.mode != "regex" and self.text.isascii():
+            return "instr(lower(packed), ?)", (self.text.lower(),)
         return "1", ()
 
     def names_in(self, packed: bytes) -> list[str]:
