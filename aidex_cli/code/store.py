@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from typing import Any
 
@@ -96,9 +96,7 @@ def existing(path: str, schema: str = _SCHEMA) -> apsw.Connection | None:
 
 def create(path: str, schema: str = _SCHEMA) -> apsw.Connection:
     """A new, empty store in place of whatever is at `path`. The caller holds the lock."""
-    for suffix in ("", "-wal", "-shm", "-journal"):
-        with suppress(FileNotFoundError):
-            os.unlink(path + suffix)
+    _discard(path)
     db = sqlite.connect(path, create=True, page_bytes=_PAGE_BYTES)
     db.pragma("synchronous", "off")
     with sqlite.transaction(db):
@@ -107,6 +105,19 @@ def create(path: str, schema: str = _SCHEMA) -> apsw.Connection:
     db.close()
     sqlite.forget(path)
     return sqlite.kept_open(path, _connect)
+
+
+def _discard(path: str) -> None:
+    try:
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            with suppress(FileNotFoundError):
+                os.unlink(path + suffix)
+    except PermissionError:  # Windows deletes no file that a server has open. SQLite can empty it.
+        if os.path.islink(path):
+            raise
+        with closing(sqlite.connect(path)) as db:
+            db.config(apsw.SQLITE_DBCONFIG_RESET_DATABASE, 1)
+            db.execute("VACUUM")
 
 
 def meta(db: apsw.Connection, key: str) -> Any:

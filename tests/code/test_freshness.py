@@ -260,7 +260,7 @@ def test_a_file_that_came_and_went_starts_no_parser(project, monkeypatch):
     write(project, {"data/tool.db-wal": ""})
     (project / "data/tool.db-wal").unlink()
     monkeypatch.delattr("aidex_cli.code.workers.prepare")
-    monkeypatch.delattr("aidex_cli.code.refresh.Refresh._reachable")
+    monkeypatch.delattr("aidex_cli.code.survey.Survey._reachable")
     eventually(lambda: open_index(Project(str(project))).is_current())
 
 

@@ -134,6 +134,21 @@ def test_files_past_a_limit_are_named_and_stop_nothing_under_a_cap(aidex, projec
     }
 
 
+def test_an_index_that_cannot_be_deleted_is_rebuilt_in_place(aidex, project, mcp, monkeypatch):
+    write(project, {"a.py": module(1)})
+    before, unlink = mcp("sig"), os.unlink
+
+    def as_on_windows(path):
+        if "code.db" in path:
+            raise PermissionError(path)
+        unlink(path)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "unlink", as_on_windows)
+        assert open_index(Project(str(project))).update(rebuild=True).added == ["a.py"]
+    assert mcp("sig", no_refresh=True) == aidex("sig").records == before
+
+
 def test_lookups_work_when_memory_cannot_be_written(aidex, project, tmp_path):
     write(project, {"a.py": module(1)})
     write(tmp_path, {"file": ""})

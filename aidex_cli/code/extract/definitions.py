@@ -1,19 +1,19 @@
-"""A file's definitions. Each capture belongs to the innermost `@extent` around it."""
+"""A file's definitions: each one's dotted name, kind, lines, signature and doc."""
 
 import re
 from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from aidex_cli.code.extract.comments import Leading, first_doc_line
+from aidex_cli.code.extract.extents import FLAGS, VISIBILITIES, Extent, Extents
 from aidex_cli.code.extract.occurrences import bare_name
 from aidex_cli.code.extract.syntax import Captures, last_line, text
-from aidex_cli.code.kinds import CALLABLES, KINDS, TYPES, VALUES
+from aidex_cli.code.kinds import CALLABLES, TYPES, VALUES
 from aidex_cli.code.languages import Language
 from aidex_cli.code.source import Unread
 
@@ -26,22 +26,12 @@ _DEEPEST = 200
 # How many lines after a definition's end its next `@clause` may start.
 _CLAUSE_GAP = 4
 
-# `none` overrules the patterns that take a name for a definition.
-# `scope` names what holds members without defining it (an impl block, an extension).
-# `member` is a field that a method sets on its own object.
-# `prototype` is a function, except inside another, where the same text declares a variable.
-_NAME_CAPTURES = {f"def.{kind}": kind for kind in ("none", "scope", *KINDS, "member", "prototype")}
-
 _NOT_SPACE = re.compile(rb"\S")
 _BRACES = re.compile(rb"\{[^\n]*\n.*\}", re.DOTALL)
 
-_VISIBILITIES = ("private", "protected", "internal", "public")
-_FLAGS = (*_VISIBILITIES, "static", "async")
-_PARTS = ("body", "owner", "base", "doc", "name.end", "free")
-
 # Keywords before a name that mean the same in every language that has them.
 _KEYWORDS = {
-    **{flag.encode(): flag for flag in _FLAGS},
+    **{flag.encode(): flag for flag in FLAGS},
     b"pub": "public",
     b"export": "public",
     b"fileprivate": "private",
@@ -66,45 +56,25 @@ class Definition(NamedTuple):
     bases: str | None
 
 
-class _Extent:
-    """The node of one definition, with the captures that lie directly in it."""
-
-    __slots__ = (
-        *("chained", "end", "flags", "holder", "last", "names", "parent", "parts", "prefix"),
-        *("start", "type_prefix"),
-    )
-
-    def __init__(self, node: Node, start: int, end: int, parent: "_Extent | None") -> None:
-        self.last = node
-        self.start, self.end = start, end
-        self.parent = parent
-        # The `b = ...` of `a = b = ...`, which stands beside `a` and shares its body.
-        self.chained = False
-        self.names: dict[int, tuple[Node, str]] = {}
-        self.parts: dict[str, list[Node]] = {}
-        # What the definitions inside inherit: a dotted prefix, and the kind of thing that they are in.
-        self.prefix = self.holder = self.type_prefix = ""
-        self.flags: tuple[str, ...] = ()
-
-
 class Definitions:
     def __init__(self, source: bytes, captures: Captures, language: Language) -> None:
         self._source = source
         self._visibility, self._private = language.visibility or None, language.private
         self._leading = Leading(source, captures)
-        self._extents: list[_Extent] = []
-        self._starts: list[int] = []
-        self._flags: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
-        self._sections: defaultdict[_Extent | None, list[tuple[int, str]]] = defaultdict(list)
-        self._set_apart: dict[tuple[_Extent | None, str], str] = {}
+        self._extents = Extents(captures)
+        self._sections: defaultdict[Extent | None, list[tuple[int, str]]] = defaultdict(list)
+        self._set_apart: dict[tuple[Extent | None, str], str] = {}
         self._wrappers = {node.named_children[-1].start_byte: node for node in captures["wrapper"]}
         self._clauses = {node.start_byte for node in captures["clause"]}
         self._has_scopes = bool(captures["def.scope"])
         for node in captures["before"]:
             if following := _NOT_SPACE.search(source, node.end_byte):
                 self._wrappers.setdefault(following.start(), node)
-        self._nest(captures)
-        self._assign(captures)
+        for visibility in VISIBILITIES:
+            for node in captures.get(f"section.{visibility}", ()):
+                insort(self._sections[self._extents.around(node)], (node.start_byte, visibility))
+            for node in captures.get(f"sets.{visibility}", ()):
+                self._set_apart[self._extents.around(node), bare_name(text(self._source, node))] = visibility
 
     def __iter__(self) -> Iterator[tuple[Node, Definition]]:
         """Each definition with the node of its name, outer ones first."""
@@ -130,8 +100,8 @@ class Definitions:
     def _found(self, added: defaultdict[str, list[str]]) -> Iterator[tuple[Node, Definition]]:
         """The same, leaving in `added` the supertypes that a scope gives its type."""
         values: set[str] = set()
-        for extent in self._extents:
-            parts, names, outer = extent.parts, extent.names, _holding(extent)
+        for extent in self._extents.all:
+            parts, names, outer = extent.parts, extent.names, extent.holding()
             if outer and "free" not in parts:
                 extent.prefix, extent.holder, extent.type_prefix = (
                     outer.prefix,
@@ -151,7 +121,7 @@ class Definitions:
                 node, captured = names[start]
                 if captured in VALUES and holder in CALLABLES:
                     continue  # A local variable.
-                if len(names) > 1 and _is_stray(extent, start):
+                if len(names) > 1 and extent.is_stray(start):
                     break
                 end = (parts["name.end"][-1] if "name.end" in parts else node).end_byte
                 name = bare_name(self._source[start:end].decode("utf-8", "replace"))
@@ -174,65 +144,6 @@ class Definitions:
                 values.add(symbol)
                 yield node, self._describe(extent, outer, node, name, symbol, kind)
 
-    def _nest(self, captures: Captures) -> None:
-        nodes = {
-            node.byte_range: node for node in (*captures["locals"], *captures["members"], *captures["extent"])
-        }
-        for node in captures["import.statement"]:  # `x = require(...)` defines nothing.
-            nodes.pop(node.byte_range, None)
-        holds = {node.byte_range: part for part in ("members", "locals") for node in captures[part]}
-        chained = {node.byte_range for node in captures["chained"]}
-        after = {last.end_byte: node for node in captures["after"] if (last := node.prev_sibling)}
-        around: _Extent | None = None
-        # By start, and the longer first.
-        for place in sorted(sorted(nodes, reverse=True), key=itemgetter(0)):
-            start, end = place
-            while around and around.end <= start:
-                around = around.parent
-            extent = _Extent(nodes[place], start, end, around)
-            if chained and place in chained:
-                extent.chained = around is not None and around.end == end
-            if after and (last := after.pop(end, None)):
-                extent.last, extent.end = last, last.end_byte
-            if holds and place in holds:
-                extent.parts[holds[place]] = []
-            self._extents.append(around := extent)
-        self._starts = [extent.start for extent in self._extents]
-
-    def _around(self, node: Node, *, strictly: bool = False) -> _Extent | None:
-        start, end = node.byte_range
-        at = bisect(self._starts, start)
-        extent = self._extents[at - 1] if at else None
-        while extent and (extent.end < end or (strictly and (extent.start, extent.end) == (start, end))):
-            extent = extent.parent
-        return extent
-
-    def _assign(self, captures: Captures) -> None:
-        for capture, kind in _NAME_CAPTURES.items():
-            for node in captures.get(capture, ()):
-                if extent := self._around(node):
-                    extent.names.setdefault(node.start_byte, (node, kind))
-        for part in _PARTS:
-            for _, node in sorted({node.start_byte: node for node in captures.get(part, ())}.items()):
-                # A body that is one definition, and nothing else, belongs to the one outside it.
-                if extent := self._around(node, strictly=True):
-                    extent.parts.setdefault(part, []).append(node)
-                    while part == "body" and extent.chained and extent.parent:
-                        extent = extent.parent
-                        extent.parts.setdefault(part, []).append(node)
-        for flag in _FLAGS:
-            for node in captures.get(flag, ()):
-                if extent := self._around(node):
-                    if node.start_byte in extent.names:
-                        self._flags[node.start_byte] += (flag,)
-                    else:
-                        extent.flags += (flag,)
-        for visibility in _VISIBILITIES:
-            for node in captures.get(f"section.{visibility}", ()):
-                insort(self._sections[self._around(node)], (node.start_byte, visibility))
-            for node in captures.get(f"sets.{visibility}", ()):
-                self._set_apart[self._around(node), bare_name(text(self._source, node))] = visibility
-
     def _owner(self, node: Node) -> str:
         """`a::B<T>` as `a.B`."""
         spelled = bare_name(text(self._source, node))
@@ -243,7 +154,7 @@ class Definitions:
         return re.sub(r"::|\\", ".", spelled).strip("*&?. ")
 
     def _describe(
-        self, extent: _Extent, outer: _Extent | None, node: Node, name: str, symbol: str, kind: str
+        self, extent: Extent, outer: Extent | None, node: Node, name: str, symbol: str, kind: str
     ) -> Definition:
         source, parts, name_at = self._source, extent.parts, node.start_byte
         outer_start = extent.start
@@ -257,10 +168,10 @@ class Definitions:
                 break
         longest = _LONGEST_VALUE_SIGNATURE if kind in VALUES else _LONGEST_SIGNATURE
         signature, flags = self._signature(start, name_at, min(end, name_at + 8 * longest))
-        flags += extent.flags + self._flags.get(name_at, ())
+        flags += extent.flags + self._extents.name_flags.get(name_at, ())
         if self._private and name.startswith(self._private):
             flags += ("private",)
-        visibility = next(filter(flags.__contains__, _VISIBILITIES), None) if flags else None
+        visibility = next(filter(flags.__contains__, VISIBILITIES), None) if flags else None
         if self._set_apart:
             visibility = self._set_apart.get((outer, name), visibility)
         if visibility is None and kind != "namespace":
@@ -307,25 +218,6 @@ class Definitions:
 @lru_cache(1024)
 def _flags_in(words: bytes) -> tuple[str, ...]:
     return tuple(_KEYWORDS[word] for word in words.split() if word in _KEYWORDS)
-
-
-def _holding(extent: _Extent) -> _Extent | None:
-    """The extent around this one. In `typedef struct a {...} b`, that is not `b`."""
-    while extent.chained and extent.parent:
-        extent = extent.parent
-    parent = extent.parent
-    precedes = parent and "body" in extent.parts and parent.names and extent.end <= min(parent.names)
-    if parent and precedes and any(captured in TYPES for _, captured in extent.names.values()):
-        parent = parent.parent
-    while parent and not parent.names and not parent.parts:
-        parent = parent.parent
-    return parent
-
-
-def _is_stray(extent: _Extent, start: int) -> bool:
-    """Whether the name at `start` lies in the body of a definition named earlier, after a syntax error."""
-    body_at = extent.parts["body"][0].start_byte if "body" in extent.parts else extent.end
-    return start > body_at > min(extent.names) and next(iter(extent.names.values()))[1] not in VALUES
 
 
 def _kind(captured: str, name: str, holder: str) -> str | None:
