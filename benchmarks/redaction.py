@@ -9,7 +9,8 @@ from benchmarks.redaction_cases import SENTENCES, cases, survives
 
 DRAWS = 5
 MOST_CHANGED = 0.02
-LEVEL_OF = {"credential": "standard", "personal": "standard", "strict": "strict"}
+# The weakest level that must remove each kind. Ingest redacts at the first.
+LEVEL_OF = {"credential": "credentials", "personal": "standard", "strict": "strict"}
 
 
 def measure(table: Table, name: str) -> list[str]:
@@ -19,6 +20,8 @@ def measure(table: Table, name: str) -> list[str]:
     for kind, level in LEVEL_OF.items():
         redact = Redactor(level)
         chosen = [case for case in drawn if case.kind == kind]
+        if not chosen:
+            continue
         missed = [case.text for case in chosen if survives(case, redact(case.text))]
         goal = ("none survives", not missed) if kind == "credential" else ()
         table.row(f"{title}: {kind}", f"{len(missed)} of {len(chosen)} survive", *goal)

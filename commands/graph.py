@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
+from aidex_cli.core.report import warn
 from aidex_cli.graph import namespaces as spaces
 from aidex_cli.graph.model import State
 from aidex_cli.shell.call import Call
@@ -286,6 +287,8 @@ def export(
         yield from made.preview()
         return
     content = {"pack": format.text, "mermaid": pictures.mermaid, "dot": pictures.dot}[as_](made.pack)
+    if as_ == "pack":
+        format.warn_if_too_large(made.pack, content)
     name = format.file_name(made.pack["title"]) if as_ == "pack" else None
     if output == "-" or not (output or name):
         yield made.summary() | {"name": name, "content": content}
@@ -322,6 +325,11 @@ def import_(
         pack = files.load(call.path(file), streams=call.surface == "shell")
     incoming = Incoming(pack)
     name = spaces.for_writing(call.project, call.folder, namespace or spaces.usable(incoming.title))
+    if not namespace and not (near := spaces.nearby(call.project, call.folder)).covers(name):
+        warn(
+            f"The pack's namespace is {name}, and this project's is {near.current}. `graph recall` reads "
+            f"both, but `search` and `context` only the latter. To use it there, add --namespace {near.current}."
+        )
     return incoming.add(call.project, name, preview=preview)
 
 

@@ -90,7 +90,7 @@ _REPORT = (
 # Otherwise, a fact with this many words beyond the vocabulary of status says something of its own.
 _OWN_WORDS = 3
 _STATUS_WORDS = (
-    r"\S*[\d/]\S*|\b(?:an?|the|is|are|was|were|has|have|been|to|in|on|at|of|for|and|with|as|from|after|since"
+    r"(?<!\S)[^\s\d/]*+[\d/]\S*|\b(?:an?|the|is|are|was|were|has|have|been|to|in|on|at|of|for|and|with|as|from|after|since"
     r"|all|it|new|still|again|up|down|out|ids?|ip|number|tag|status|state|pods?|containers?|images?|builds?"
     r"|pipelines?|jobs?|runs?|ci|tests?|deploy\w*|rollout|commit\w*|push\w*|merged?|cherry|picked|rebased?"
     r"|head|branch|fix\w*|changes?|scaled|replicas|restarted|times|running|pending|ready|healthy|terminating"

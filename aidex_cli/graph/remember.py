@@ -1,7 +1,9 @@
 """Storing what an agent or a user says, and telling them what became of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
+from itertools import filterfalse, islice
 
 import apsw
 
@@ -12,10 +14,10 @@ from aidex_cli.core.records import Record
 from aidex_cli.core.report import warn
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import entities, gate, names, namespaces, pins, predicates, sources, statements, store
-from aidex_cli.graph.entries import Entries
-from aidex_cli.graph.model import TRUSTED_FROM, Fact
+from aidex_cli.graph.entries import BATCH, Batch, Entries
+from aidex_cli.graph.model import TRUSTED_FROM
 from aidex_cli.graph.names import key_of, listed
-from aidex_cli.graph.resolution import Shared
+from aidex_cli.graph.resolution import Shared, contested_aliases
 from aidex_cli.graph.statements import Statement
 from aidex_cli.search import words
 
@@ -29,64 +31,135 @@ def remembered(
     project: Project, folder: str, named: str | None, surface: str, entries: Entries
 ) -> Iterator[Record]:
     """What needs the writer's attention comes first, so that no page can cut it."""
-    kept, refused = [], []
-    for fact, about in entries.facts:
-        if reason := gate.refusal(fact.text):
-            refused.append({"type": "refused", "entity": fact.entity, "text": fact.text, "reason": reason})
-        else:
-            kept.append((fact, about))
-    facts = [fact for fact, _ in kept]
-    emptied = {each["entity"] for each in refused} - {fact.entity for fact in facts}
-    declared = [each for each in entries.entities if each.aliases or each.name not in emptied]
-    if not (declared or entries.relations):
-        yield from refused
-        reasons = " ".join(f"{each['text']!r}: {each['reason']}" for each in refused[:3])
+    write = _Write(project, folder, named, surface, entries)
+    for batch in entries.batches():
+        write.add(batch)
+    if not write.entities:
+        yield from write.refused
+        reasons = " ".join(f"{each['text']!r}: {each['reason']}" for each in write.refused[:3])
         raise BadInput(f"Nothing was stored. {reasons or 'Give an entity with a fact, or a relation.'}")
-    pinning = pins.Pinning(project, {target for _, about in kept for target in about})
+    notices = write.join_aliases()
+    write.warn_of_wording()
+    yield from (*write.refused, *notices)
+    yield from write.reply()
 
-    db, namespace, source = memory(), namespaces.for_writing(project, folder, named), sources.fresh(surface)
-    with transaction(db):
-        written = store.write(db, namespace, source, declared, facts, entries.relations)
-        for relation, id in zip(entries.relations, written.relations, strict=True):
-            if id is None:
-                reason = f"{relation.subject} and {relation.object} are one entity. Relate two."
-                if len(entries.relations) == 1 and not declared:
-                    raise BadInput(reason)
-                refused.append({"type": "refused", "text": " ".join(relation[:3]), "reason": reason})
-        pinning.save(db, zip(written.facts, (about for _, about in kept), strict=True))
-        notices = list(_aliases(db, namespace, written))
-    said = statements.of_source(db, source, dormant=True)
-    reply = _records(db, project, said, {written.entities[each.name] for each in declared}, written)
-    _warn_of_hedges(facts)
-    for label in dict.fromkeys(relation.label for relation in entries.relations[:_COMPARED]):
-        if not predicates.is_known(label):
+
+class _Write:
+    """One source's word. Each batch is a transaction, so that other writers get their turns in between."""
+
+    def __init__(
+        self, project: Project, folder: str, named: str | None, surface: str, entries: Entries
+    ) -> None:
+        self.refused: list[Record] = []
+        # Each entity that was named, and whether the reply lists it.
+        self.entities: dict[int, bool] = {}
+        self._project, self._folder, self._named = project, folder, named
+        self._source = sources.fresh(surface)
+        self._pinning = pins.Pinning(project, entries.targets)
+        self._contested = contested_aliases(entries.aliased)
+        self._shared: list[Shared] = []
+        self._hedged: list[tuple[str, str]] = []
+        self._labels: dict[str, None] = {}
+        self._first_new_entity = self._first_new_statement = 0
+
+    @cached_property
+    def _namespace(self) -> str:
+        return namespaces.for_writing(self._project, self._folder, self._named)
+
+    def add(self, batch: Batch) -> None:
+        declared, kept, relations = self._gated(batch)
+        if not (declared or kept or relations):
+            return
+        db, namespace, facts = memory(), self._namespace, [fact for fact, _ in kept]
+        with transaction(db):
+            written = store.write(
+                db, namespace, self._source, declared, facts, relations, contested=self._contested
+            )
+            for relation, id in zip(relations, written.relations, strict=True):
+                if id is None:
+                    reason = f"{relation.subject} and {relation.object} are one entity. Relate two."
+                    if len(relations) == 1 and not (declared or self.entities):
+                        raise BadInput(reason)
+                    self.refused.append({"type": "refused", "text": " ".join(relation[:3]), "reason": reason})
+            self._pinning.save(db, zip(written.facts, (about for _, about in kept), strict=True))
+        self._first_new_entity = self._first_new_entity or written.first_new_entity
+        self._first_new_statement = self._first_new_statement or written.first_new_statement
+        for id in written.entities.values():
+            self.entities.setdefault(id, id >= self._first_new_entity)
+        self.entities.update((written.entities[each.name], True) for each in declared)
+        self._shared += written.shared
+        self._labels.update((relation.label, None) for relation in relations)
+        self._hedged += [
+            (fact.text[:200], word)
+            for fact in facts
+            if fact.state != "candidate" and (word := gate.hedge(fact.text))
+        ]
+
+    def _gated(self, batch: Batch) -> Batch:
+        kept, emptied = [], set()
+        for fact, about in batch.facts:
+            if reason := gate.refusal(fact.text):
+                self.refused.append(
+                    {"type": "refused", "entity": fact.entity, "text": fact.text, "reason": reason}
+                )
+                emptied.add(fact.entity)
+            else:
+                kept.append((fact, about))
+        emptied.difference_update(fact.entity for fact, _ in kept)
+        declared = [each for each in batch.entities if each.aliases or each.name not in emptied]
+        return Batch(declared, kept, batch.relations)
+
+    def join_aliases(self) -> list[Record]:
+        """Declaring another entity's own name as an alias merges the two, whichever was stored first."""
+        db, notices = memory(), list[Record]()
+        claims = Counter(key_of(shared.alias) for shared in set(self._shared))
+        for shared in dict.fromkeys(self._shared):
+            notices.append(shared.record())
+            if claims[key_of(shared.alias)] == 1:
+                with transaction(db):
+                    if pair := _declared_one(db, self._namespace, shared, self.entities):
+                        from aidex_cli.graph.curate.reshape import merge
+
+                        merge(db, self._namespace, *pair)
+                        notices[-1] = {"type": "merged", "entity": pair[0].name, "into": pair[1].name}
+        return notices
+
+    def warn_of_wording(self) -> None:
+        if self._hedged:
+            (text, word), more = self._hedged[0], len(self._hedged) - 1
+            warn(
+                f"Stored, but {text!r} hedges with {word!r}.{f' So do {more} more.' * bool(more)} "
+                "Check it and state it plainly, or store it with --state candidate."
+            )
+        for label in islice(filterfalse(predicates.is_known, self._labels), _COMPARED):
             warn(f"{label!r} is not in the vocabulary, so recall follows it forward only, and for one hop.")
-    yield from (*refused, *notices, *reply)
 
-
-def _records(
-    db: apsw.Connection,
-    project: Project,
-    said: Sequence[Statement],
-    declared: set[int],
-    written: store.Written,
-) -> list[Record]:
-    conflicts = statements.conflicts_of(db, said)
-    clashes = {(c.first.id, c.second.id): c.record() for each in said if (c := conflicts.get(each.id))}
-    new = {id for id in written.entities.values() if id >= written.first_new_entity}
-    named = entities.records(db, declared | new)
-    similar = _similar(db, said, written.first_new_statement) if len(said) <= _COMPARED else {}
-    records = [*clashes.values(), *({**record, "new": id in new} for id, record in named.items())]
-    code = pins.standing(db, project, written.facts)
-    for each in said:
-        record = each.record(full=False) | code.get(each.id, {})
-        record["new"] = each.id >= written.first_new_statement
-        record["hedge"] = None if each.object_id else gate.hedge(each.text)
-        record["similar_to"] = None if each.id in conflicts else similar.get(each.id)
-        records.append(record)
-        if not each.believed and each.state != "candidate":
-            warn(_why_unrecalled(each))
-    return records
+    def reply(self) -> Iterator[Record]:
+        db = memory()
+        conflicts = statements.conflicts_of_source(db, self._source)
+        own = (
+            each for each in conflicts.values() if self._source in (*each.first.sources, *each.second.sources)
+        )
+        yield from {(each.first.id, each.second.id): each.record() for each in own}.values()
+        shown = iter(sorted(filter(self.entities.get, self.entities)))
+        while ids := list(islice(shown, BATCH)):
+            for id, record in entities.records(db, ids).items():
+                yield record | {"new": id >= self._first_new_entity}
+        for said in statements.pages_of_source(db, self._source, BATCH):
+            similar = _similar(db, said, self._first_new_statement) if len(said) <= _COMPARED else {}
+            code = pins.standing(db, self._project, (each.id for each in said))
+            for each in said:
+                if not each.believed and each.state != "candidate":
+                    warn(_why_unrecalled(each))
+                yield (
+                    each.record(full=False)
+                    | code.get(each.id, {})
+                    | {
+                        "new": each.id >= self._first_new_statement,
+                        "hedge": None if each.object_id else gate.hedge(each.text),
+                        "similar_to": None if each.id in conflicts else similar.get(each.id),
+                    }
+                )
 
 
 def _why_unrecalled(statement: Statement) -> str:
@@ -125,21 +198,8 @@ def _wording(text: str) -> set[str]:
     return {word.strip(".,;:") for word in words.spaced(text).lower().split()}
 
 
-def _aliases(db: apsw.Connection, namespace: str, written: store.Written) -> Iterator[Record]:
-    """Declaring another entity's own name as an alias merges the two, whichever was stored first."""
-    claims = Counter(key_of(shared.alias) for shared in set(written.shared))
-    for shared in dict.fromkeys(written.shared):
-        if claims[key_of(shared.alias)] == 1 and (pair := _declared_one(db, namespace, shared, written)):
-            from aidex_cli.graph.curate.reshape import merge
-
-            merge(db, namespace, *pair)
-            yield {"type": "merged", "entity": pair[0].name, "into": pair[1].name}
-        else:
-            yield shared.record()
-
-
 def _declared_one(
-    db: apsw.Connection, namespace: str, shared: Shared, written: store.Written
+    db: apsw.Connection, namespace: str, shared: Shared, named: Container[int]
 ) -> tuple[names.Bearer, names.Bearer] | None:
     """The entity that is named by the alias and the one that declared it, if no third uses that label."""
     key = key_of(shared.alias)
@@ -151,14 +211,4 @@ def _declared_one(
     if any(each.id == other.id and not each.is_named for each in among):
         return None  # It took in a third that used the label.
     # One that this very write names on its own is meant as a thing of its own.
-    return None if other.exact or other.id in written.entities.values() else (other, bearers[shared.entity])
-
-
-def _warn_of_hedges(facts: Sequence[Fact]) -> None:
-    hedged = [(fact, word) for fact in facts if fact.state != "candidate" and (word := gate.hedge(fact.text))]
-    if hedged:
-        (fact, word), more = hedged[0], f" So do {len(hedged) - 1} more." * (len(hedged) > 1)
-        warn(
-            f"Stored, but {fact.text[:200]!r} hedges with {word!r}.{more} "
-            "Check it and state it plainly, or store it with --state candidate."
-        )
+    return None if other.exact or other.id in named else (other, bearers[shared.entity])

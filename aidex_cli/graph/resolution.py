@@ -1,7 +1,7 @@
 """Deciding which of the entities that a source names are already known."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import apsw
@@ -32,7 +32,9 @@ class Shared(NamedTuple):
 class Resolution:
     """Ids for one write's entities. An incoming entity may join a known one; two known ones never fuse."""
 
-    def __init__(self, db: apsw.Connection, namespace: str, entities: Sequence[Entity]) -> None:
+    def __init__(
+        self, db: apsw.Connection, namespace: str, entities: Sequence[Entity], contested: Collection[str] = ()
+    ) -> None:
         self.ids: dict[str, int] = {}
         self.shared: list[Shared] = []
         # (id, key, name, type, exact) of each entity that is new, and (entity, role, name, type) -> key.
@@ -44,13 +46,7 @@ class Resolution:
         # The aliases of exact entities decide nothing, and thousands share one such as `get`.
         telling = (name for each in entities for name in (each.name, *(() if each.exact else each.aliases)))
         self._known = names.bearers(db, {self._keys[name] for name in telling}, (namespace,))
-        claimed = {
-            (self._keys[alias], self._keys[each.name])
-            for each in entities
-            if not each.exact
-            for alias in each.aliases
-        }
-        self._claimants = Counter(alias for alias, name in claimed if alias != name)
+        self._contested = contested, contested_aliases(entities)
         for entity in entities:
             self._add(entity)
 
@@ -105,7 +101,7 @@ class Resolution:
     def _owner(self, alias: str) -> Bearer | None:
         """The entity whose own name `alias` is, unless anyone else uses that as a label."""
         key = self._keys[alias]
-        if self._claimants[key] > 1:
+        if any(key in keys for keys in self._contested):
             return None
         among = [each for each in self._known[key] if each.role is not None and not each.exact]
         if len({each.id for each in among}) != 1:
@@ -119,6 +115,15 @@ class Resolution:
         if other := next(others, None):
             self.shared.append(Shared(alias, entity.name, other.name))
         among.append(entity._replace(role=ALIAS))
+
+
+def contested_aliases(entities: Iterable[Entity]) -> set[str]:
+    """The keys of the aliases that more than one of these claim."""
+    claimed = {
+        (key_of(alias), key_of(each.name)) for each in entities if not each.exact for alias in each.aliases
+    }
+    claimants = Counter(alias for alias, name in claimed if alias != name)
+    return {alias for alias, count in claimants.items() if count > 1}
 
 
 def next_id(db: apsw.Connection, table: str) -> int:

@@ -14,7 +14,7 @@ DESCRIPTION, MOST_DESCRIBED = "description:", 40
 
 def fresh(surface: str) -> str:
     """A name for one `remember` or `relate`."""
-    return f"{surface}:{time.time_ns() // 1_000_000}-{os.urandom(4).hex()}"
+    return f"{surface}:{os.urandom(6).hex()}"
 
 
 def register(

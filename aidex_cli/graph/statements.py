@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -30,6 +30,11 @@ VISIBLE = """
     AND s.subject NOT IN (SELECT id FROM entities WHERE NOT live)
     AND s.object NOT IN (SELECT id FROM entities WHERE NOT live)
 """
+
+# For a source whose name is in one namespace only.
+_SAID_BY = (
+    "SELECT statement FROM claims WHERE source = (SELECT id FROM sources WHERE name = ?) AND removed_by = 0"
+)
 
 # Older facts are flagged: the code has probably moved on.
 _OLD_DAYS = 90
@@ -203,9 +208,17 @@ def in_namespaces(db: apsw.Connection, namespaces: Sequence[str] | None, where: 
     return load(db, f"a.namespace IN (SELECT value FROM json_each(?)) AND ({where})", listed(namespaces))
 
 
-def of_source(db: apsw.Connection, source: str, *, dormant: bool = False) -> list[Statement]:
+def of_source(db: apsw.Connection, source: str) -> list[Statement]:
     said = "SELECT statement FROM sources JOIN claims ON source = id WHERE name = ? AND removed_by = 0"
-    return load(db, f"s.id IN ({said})", source, dormant=dormant)
+    return load(db, f"s.id IN ({said})", source)
+
+
+def pages_of_source(db: apsw.Connection, source: str, size: int) -> Iterator[list[Statement]]:
+    """The same with the dormant ones, for a source that may have said more than memory should hold."""
+    page, last = f"s.id IN ({_SAID_BY} AND statement > ? ORDER BY statement LIMIT {size})", 0
+    while said := load(db, page, source, last, dormant=True):
+        yield said
+        last = said[-1].id
 
 
 class Conflict(NamedTuple):
@@ -245,12 +258,24 @@ def conflicts_among(facts: Iterable[Statement]) -> dict[int, Conflict]:
 
 def conflicts_of(db: apsw.Connection, facts: Iterable[Statement]) -> dict[int, Conflict]:
     """The same against everything else that is known of their entities."""
-    rivals = """
-        SELECT rival.id FROM json_each(?) j CROSS JOIN statements rival
-        ON rival.subject = j.value ->> 0 AND rival.topic = j.value ->> 1
+    topics = {(fact.subject_id, fact.topic) for fact in facts if not fact.object_id}
+    return (
+        _conflicts(db, "SELECT value ->> 0, value ->> 1 FROM json_each(?)", listed(topics)) if topics else {}
+    )
+
+
+def conflicts_of_source(db: apsw.Connection, source: str) -> dict[int, Conflict]:
+    """The same for all the facts of a source."""
+    return _conflicts(db, f"SELECT DISTINCT subject, topic FROM statements WHERE id IN ({_SAID_BY})", source)
+
+
+def _conflicts(db: apsw.Connection, topics: str, value: str) -> dict[int, Conflict]:
+    rivals = f"""
+        WITH wanted (subject, topic) AS ({topics})
+        SELECT rival.id FROM wanted CROSS JOIN statements rival
+        ON rival.subject = wanted.subject AND rival.topic = wanted.topic
         WHERE EXISTS (
             SELECT 1 FROM statements WHERE subject = rival.subject AND topic = rival.topic AND id != rival.id
         )
     """
-    topics = {(fact.subject_id, fact.topic) for fact in facts if not fact.object_id}
-    return conflicts_among(load(db, f"s.id IN ({rivals})", listed(topics))) if topics else {}
+    return conflicts_among(load(db, f"s.id IN ({rivals})", value))

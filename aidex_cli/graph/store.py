@@ -1,7 +1,7 @@
 """Writing what a source says, and taking it back."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import apsw
@@ -42,10 +42,12 @@ def write(
     replace: bool = False,
     title: str = "",
     stamp: str | None = None,
+    contested: Collection[str] = (),
 ) -> Written:
     """Add to what `source` says; with `replace`, make this all that it says.
 
-    Whatever it said before and still says is left alone, so that ids and curation stay.
+    Whatever it said before and still says is left alone, so that ids and curation stay. `contested` are
+    the keys of aliases that several entities claim, when those are not all in this write.
     """
     named = list(entities)
     declared = {entity.name for entity in named}
@@ -54,7 +56,7 @@ def write(
     named += [Entity(name) for name in used if name not in declared]
     with transaction(db):
         source_id = sources.register(db, namespace, source, title, stamp)
-        resolution = Resolution(db, namespace, named)
+        resolution = Resolution(db, namespace, named, contested)
         touched = _write_entities(db, namespace, {source_id: resolution.mentions}, resolution, replace)
         batch = Statements(db, [id for id in resolution.ids.values() if id < resolution.first_new])
         claims: dict[int, _Claim] = {}
@@ -167,13 +169,16 @@ def _write_entities(
         "INSERT INTO entities VALUES (?, ?, ?, ?, ?, ?, 1)",
         ((id, namespace, *rest) for id, *rest in resolution.created),
     )
+    # One that adds to a source needs only its own entities' rows, however much the source has said.
+    known = {id for id in resolution.ids.values() if id < resolution.first_new}
+    column, values = ("source", set(wanted)) if replace else ("entity", known)
     before: list[Any] = db.execute(
-        """
+        f"""
         SELECT m.id, m.entity, m.role, m.name, m.type, m.source, m.removed_by = 0 AND e.namespace = ?
-        FROM json_each(?) j CROSS JOIN mentions m ON m.source = j.value
+        FROM json_each(?) j CROSS JOIN mentions m ON m.{column} = j.value
         CROSS JOIN entities e ON e.id = m.entity
         """,
-        (namespace, listed(wanted)),
+        (namespace, listed(values)),
     ).fetchall()
     stale = [row for row in before if replace and row[6] and row[1:5] not in wanted[row[5]]]
     db.executemany("DELETE FROM mentions WHERE id = ?", [row[:1] for row in stale])
@@ -241,12 +246,11 @@ def _write_claims(
     fresh = dict(claims)
     updates: list[tuple[Any, ...]] = []
     unsaid = []
+    chosen = "source = ?" if replace else "+source = ? AND statement IN (SELECT value FROM json_each(?))"
     rows = db.execute(
-        """
-        SELECT statement, made_by, state, confidence, evidence, quotation, observed_at, expires_at
-        FROM claims WHERE source = ?
-        """,
-        (source,),
+        "SELECT statement, made_by, state, confidence, evidence, quotation, observed_at, expires_at "
+        f"FROM claims WHERE {chosen}",
+        (source,) if replace else (source, listed(claims)),
     )
     for row in rows:
         id, stored = row[0], row[2:]

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from aidex_cli.core.errors import BadInput
+from aidex_cli.core.report import warn
 from aidex_cli.core.text import text_of
 from aidex_cli.graph.fields import Fields
 from aidex_cli.graph.model import MAX_NAME
@@ -18,6 +19,8 @@ FORMAT = "axon.knowledge.bundle"
 VERSION = 1
 SUFFIX = ".axon-graph.json"
 MAX_BYTES = 64 << 20
+# Entities, aliases, facts and relations. An import is one transaction, for which other writers wait.
+MAX_ITEMS = 500_000
 
 Json = dict[str, Any]
 
@@ -77,7 +80,9 @@ def read(file: BinaryIO, origin: str) -> Fields:
             f"column {error.colno}. Get a whole copy of the pack. Nothing was stored."
         ) from None
     except (ValueError, RecursionError):
-        raise BadInput(f"{origin} holds a number or a nesting too large for a pack.") from None
+        raise BadInput(
+            f"{origin} holds a number or a nesting too large for a pack. Nothing was stored."
+        ) from None
     if pack.text("format") != FORMAT:
         pack.refuse("format", f"must be {FORMAT!r}, so this is not a knowledge pack")
     if pack.integer("version") > VERSION:
@@ -89,7 +94,24 @@ def read(file: BinaryIO, origin: str) -> Fields:
         stats.integer(key)
     for redaction in pack.objects("redactions"):
         redaction.integer("count")
+    if is_too_full(pack):
+        pack.refuse(
+            "", f"holds over {MAX_ITEMS:,} entities, aliases, facts and relations. Export it in parts"
+        )
     return pack
+
+
+def is_too_full(pack: Fields) -> bool:
+    count = len(pack.array("entities")) + len(pack.array("relations"))
+    for entity in pack.objects("entities") if count <= MAX_ITEMS else ():
+        facts = max(len(entity.array(key)) for key in ("observations", "assertions"))
+        count += facts + len(entity.array("aliases"))
+    return count > MAX_ITEMS
+
+
+def warn_if_too_large(pack: Json, content: str) -> None:
+    if len(content.encode()) > MAX_BYTES or is_too_full(Fields(pack, "The pack")):
+        warn("The pack is too large to import. Move some entities to another namespace, and export each.")
 
 
 def entities_of(pack: Fields) -> list[Json] | None:

@@ -67,18 +67,19 @@ class Redactor:
 
     def _replace(self, text: str, rule: Rule, form: Form, placeholder: str) -> str:
         pieces: list[str] = []
-        copied = position = 0
-        while match := form.pattern.search(text, position):
-            start, end = match.span(match.lastgroup or 0)
-            if self._inside_placeholder(text, start) or not form.judge(match):
-                # What was passed over may hold a match of its own, as in `auth: password=...`.
-                position = start if start > match.start() else match.end()
-                continue
-            pieces += text[copied:start], placeholder
-            copied, position = end, match.end()
-            self.counts[rule.name] += 1
-            if rule.is_credential and _DISTINCTIVE.fullmatch(text, start, end):
-                self.credentials.add(text[start:end])
+        copied = 0
+        for position, stop in form.stretches(text):
+            while match := form.pattern.search(text, position, stop):
+                start, end = match.span(match.lastgroup or 0)
+                if self._inside_placeholder(text, start) or not form.judge(match):
+                    # What was passed over may hold a match of its own, as in `auth: password=...`.
+                    position = start if start > match.start() else match.end()
+                    continue
+                pieces += text[copied:start], placeholder
+                copied, position = end, match.end()
+                self.counts[rule.name] += 1
+                if rule.is_credential and _DISTINCTIVE.fullmatch(text, start, end):
+                    self.credentials.add(text[start:end])
         return "".join(pieces) + text[copied:]
 
     def _inside_placeholder(self, text: str, position: int) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from aidex_cli.graph.redaction import judges, secrets
+from aidex_cli.graph.redaction import judges, secrets, surroundings
 
 # Each level has the rules of those before it.
 LEVELS = ("credentials", "standard", "strict")
@@ -19,20 +19,37 @@ LEVELS = ("credentials", "standard", "strict")
 _TERM_ANYWHERE = 5
 _CUE_MEMORY = 32 << 20
 
-_JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {**secrets.JUDGES, **judges.JUDGES}
+_JUDGES: dict[str, Callable[[re.Match[str]], bool]] = secrets.JUDGES | surroundings.JUDGES | judges.JUDGES
 
 
 class Form:
     """One way of writing what a rule removes: the pattern's last named group, or else all of it."""
 
-    def __init__(self, source: str, judge: str = "", cue: str = "") -> None:
+    def __init__(self, source: str, judge: str = "", cue: str = "", *, one_line: bool = False) -> None:
         self.source = source
         self.judge = _JUDGES[judge] if judge else bool
         self.cue = cue
+        self._one_line = one_line
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(self.source, re.ASCII)
+
+    def stretches(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where the pattern is worth trying: it is a hundred times slower than its cue."""
+        if not self._one_line or "\n" not in text:
+            yield 0, len(text)
+            return
+        end = 0
+        for cue in self._cue.finditer(text.encode(errors="replace").decode()):
+            if cue.end() > end:
+                start = max(end, text.rfind("\n", 0, cue.start()) + 1)
+                end = text.find("\n", cue.end()) + 1 or len(text)
+                yield start, end
+
+    @cached_property
+    def _cue(self) -> Any:
+        return re2.compile(self.cue)
 
 
 class Rule(NamedTuple):
@@ -96,7 +113,8 @@ def _forms(row: dict[str, Any], parts: dict[str, str], given: dict[str, Sequence
         return re.sub(r"<<(\w+)>>", lambda part: f"(?:{expand(parts[part[1]])})", source)
 
     for form in row.get("form", ()):
-        yield Form(expand(form["pattern"]), form.get("judge", ""), expand(form.get("cue", "")))
+        pattern, cue = expand(form["pattern"]), expand(form.get("cue", ""))
+        yield Form(pattern, form.get("judge", ""), cue, one_line=form.get("one_line", False))
     for name in row.get("detectors", ()):
         module, detector = name.split(".")
         for pattern in getattr(import_module(f"detect_secrets.plugins.{module}"), detector).denylist:

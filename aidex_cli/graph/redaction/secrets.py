@@ -49,21 +49,11 @@ _CLAUSE_ENDS = re.compile(
 )
 # In Chinese, these make the word before them a place or a kind: "the key in Redis".
 _QUALIFIES = re.compile(" ?(?:[里中表的]|格式|类型|字段)")
-_HINT = re.compile(
-    r"(?i)pass(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bpw\b|\bcred(?:s|entials?)\b|\bsecret\b"
-    r"|\blog(?:ged|s)? ?in\b|\bsign ?in\b|\bunlock|\b(?:en|de)crypt|\bauthenticat|密码|口令|登录|解压",
-    re.ASCII,
-)
-_SENTENCE_END = re.compile(r"\. |[\n。]")
 # A word and a number, or letters and digits with a symbol that names do not have.
 _MADE_UP = re.compile(
     r"(?:[A-Za-z]{4,}|[A-Za-z]{3,}[013457][a-z]{2,})\d{2,6}|(?=.*[A-Za-z]{2})\w+[!@#$%^&*][\w!@#$%^&*?+-]*"
 )
-_VERSIONED = re.compile(
-    r"(?i)(?:python|java|node|postgres|mysql|django|ubuntu|windows|chrome|firefox|android|office|error|http|status"
-    r"|safari|debian|centos|redis|keycloak|spring|angular|react|dotnet|lib[a-z]+"
-    r"|issue|line|port|step|user|version|migration|auth|\w*(?:base|sha|int|float|utf|rfc|iso))[#]?\d+$"
-)
+_NUMBERED = re.compile(r"(?i)(?:(?:lib[a-z]+|\w*(?:base|sha|int|float|utf|rfc|iso|net))|([a-z]+))[#@]?\d+")
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
 # A lone small letter, a capital and a consonant that make no word (as `Is` and `Db` do), or lone capitals.
 _SCRAPS = re.compile(
@@ -73,20 +63,20 @@ _UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouys]|[^a
 
 
 @cache
-def _ordinary() -> frozenset[str]:
-    with open(os.path.join(os.path.dirname(__file__), "ordinary.txt"), encoding="utf-8") as file:
+def _listed(name: str) -> frozenset[str]:
+    with open(os.path.join(os.path.dirname(__file__), f"{name}.txt"), encoding="utf-8") as file:
         return frozenset(word for line in file if not line.startswith("#") for word in line.split())
 
 
-def _value(match: Match) -> str:
+def value_of(match: Match) -> str:
     return match[match.lastgroup or 0]
 
 
 def _stands_in(match: Match) -> bool:
-    value = _value(match)
+    value = value_of(match)
     return bool(
         _REFERENCE.fullmatch(value)
-        or value.lower().strip("*&?!") in _ordinary()
+        or value.lower().strip("*&?!") in _listed("ordinary")
         or _TECHNICAL.fullmatch(value)
         or (match.lastgroup in ("bare", "ticked") and _CODE.fullmatch(value))
     )
@@ -94,16 +84,16 @@ def _stands_in(match: Match) -> bool:
 
 def literal(match: Match) -> bool:
     """Where nothing but a credential can stand: anything that is not a reference to one."""
-    return not _REFERENCE.fullmatch(_value(match))
+    return not _REFERENCE.fullmatch(value_of(match))
 
 
 def assigned(match: Match) -> bool:
     """The value of a password field."""
-    value = _value(match)
+    value = value_of(match)
     if len(value) < 3 or _stands_in(match):
         return False
     if match.lastgroup != "bare":
-        return " " not in value or not _ordinary().issuperset(re.findall(r"\w+", value.lower()))
+        return " " not in value or not _listed("ordinary").issuperset(re.findall(r"\w+", value.lower()))
     if _WORDS.fullmatch(value) and "=" not in match.string[match.start() : match.start("bare")]:
         return said(match)
     return True
@@ -111,13 +101,13 @@ def assigned(match: Match) -> bool:
 
 def said(match: Match) -> bool:
     """What a sentence says that a password is: `is swordfish`, but not `is hashed` or `is too short`."""
-    value = _value(match)
+    value = value_of(match)
     if len(value) < 4 or _stands_in(match):
         return False
     if match.lastgroup != "bare" or not _WORDS.fullmatch(value) or _random(value):
         return True
     words = re.findall("[a-z]+", value.lower())
-    if _DESCRIBES.fullmatch(value) or _ordinary().issuperset(words):
+    if _DESCRIBES.fullmatch(value) or _listed("ordinary").issuperset(words):
         return False
     return bool(_CLAUSE_ENDS.match(match.string, match.end())) and not _QUALIFIES.match(
         match.string, match.end()
@@ -126,18 +116,18 @@ def said(match: Match) -> bool:
 
 def passphrase(match: Match) -> bool:
     """Several words that do not read as a description."""
-    words = _value(match).split()
-    describing = sum(word in _ordinary() or bool(_DESCRIBES.fullmatch(word)) for word in words)
+    words = value_of(match).split()
+    describing = sum(word in _listed("ordinary") or bool(_DESCRIBES.fullmatch(word)) for word in words)
     return describing <= len(words) / 4 and not _DESCRIBES.fullmatch(words[0])
 
 
 def strong(match: Match) -> bool:
-    return all(re.search(kind, _value(match)) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    return all(re.search(kind, value_of(match)) for kind in ("[a-z]", "[A-Z]", r"\d"))
 
 
 def odd(match: Match) -> bool:
     """Near the word `password`, with no `is` or `=`: only what is neither a word nor a small number."""
-    value = _value(match)
+    value = value_of(match)
     if len(value) < 6 or " " in value or not value.isascii() or _stands_in(match):
         return False
     if re.fullmatch(
@@ -147,35 +137,28 @@ def odd(match: Match) -> bool:
     return bool(re.search(r"\d|[A-Za-z][!@#$%^&*]+[A-Za-z]", value)) or (len(value) >= 16 and _random(value))
 
 
-def near_a_password(match: Match) -> bool:
-    """Shaped like one, with a word such as `password` or `log in` in the same sentence."""
-    text = match.string
-    before = _SENTENCE_END.split(text[max(0, match.start() - 80) : match.start()])[-1]
-    after = _SENTENCE_END.split(text[match.end() : match.end() + 60])[0]
-    return bool(_HINT.search(f"{before} {after}")) and made_up(match)
-
-
 def made_up(match: Match) -> bool:
     """Shaped as people and generators make passwords, and as names are not."""
-    value = _value(match)
-    if _stands_in(match) or re.fullmatch(r"[0-9a-f-]+|[a-z-]+@\d\d?", value):
+    value = value_of(match)
+    if _stands_in(match) or re.fullmatch(r"[0-9a-f-]+|[a-z-]+@v?\d\d?", value):
         return False
     if _MADE_UP.fullmatch(value):
-        return not _VERSIONED.match(value)
+        numbered = _NUMBERED.fullmatch(value)
+        return not numbered or not (numbered[1] is None or numbered[1].lower() in _listed("numbered"))
     return value.isalnum() and _random(value, least=10)
 
 
 def jumbled(match: Match) -> bool:
     """Both cases and a digit, in an order that no name has."""
-    value = _value(match)
-    if not strong(match) or _stands_in(match):
+    value = value_of(match)
+    if not strong(match) or _stands_in(match) or re.search(r"^0x[\dA-F]+$|%[\dA-F]{2}.*%[\dA-F]{2}", value):
         return False
     return _random(value, least=8) or bool(re.search(r"\w[!#$%^&*]+\w|[A-Z]\d+[a-z]{2}\w*[A-Z]{2}", value))
 
 
 def opaque(match: Match) -> bool:
     """The value of a field such as `token` or `auth`, which as often holds a name or a size."""
-    value = _value(match)
+    value = value_of(match)
     if value.isdigit():
         return len(value) >= 8
     if match.re.groupindex.get("key") and re.search(r"(?i)(?:token|auth)\W*$", match["key"]):
@@ -186,7 +169,7 @@ def opaque(match: Match) -> bool:
 
 def generated(match: Match) -> bool:
     """Of a key's or token's length, and not made of words."""
-    value = _value(match)
+    value = value_of(match)
     return not _REFERENCE.fullmatch(value) and _random(value)
 
 
@@ -199,7 +182,7 @@ def prefixed(match: Match) -> bool:
 
 def unlabelled(match: Match) -> bool:
     """A random string with nothing around it that says what it is. Digests and images are not secrets."""
-    value = _value(match)
+    value = value_of(match)
     before = match.string[max(0, match.start() - 12) : match.start()]
     if re.match(r"sha\d+-", value) or before.lower().endswith(("base64,", "sha256:", "h1:")):
         return False
@@ -212,7 +195,7 @@ def _random(value: str, least: int = 12) -> bool:
     spoken = sum(
         len(run) - 1
         for run in _SYLLABLES.findall(value)
-        if not _UNSPEAKABLE.search(run) or run.lower() in _ordinary()
+        if not _UNSPEAKABLE.search(run) or run.lower() in _listed("ordinary")
     )
     # Chance can make some syllables, but it also leaves scraps between them that no name has.
     scraps = len(_SCRAPS.findall(value))
@@ -226,7 +209,6 @@ JUDGES = {
         assigned,
         said,
         odd,
-        near_a_password,
         made_up,
         passphrase,
         strong,
