@@ -328,7 +328,8 @@ def import_(
     if not namespace and not (near := spaces.nearby(call.project, call.folder)).covers(name):
         warn(
             f"The pack's namespace is {name}, and this project's is {near.current}. `graph recall` reads "
-            f"both, but `search` and `context` only the latter. To use it there, add --namespace {near.current}."
+            "both, but `search` and `context` only the latter. To use it there, "
+            f"import it with --namespace {near.current}."
         )
     return incoming.add(call.project, name, preview=preview)
 

@@ -1,9 +1,9 @@
 """The labels of relations: which mean the same, which have an inverse, and which chain."""
 
-import os
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from aidex_cli.graph import vocabularies
 from aidex_cli.graph.names import key_of
 
 
@@ -33,8 +33,7 @@ class Label(NamedTuple):
 @cache
 def _vocabulary() -> dict[str, tuple[Predicate, bool]]:
     forward, backward = {}, {}
-    with open(os.path.join(os.path.dirname(__file__), "predicates.txt"), encoding="utf-8") as file:
-        rows = [[cell.strip() for cell in line.split("|")] for line in file if not line.startswith("#")]
+    rows = [[cell.strip() for cell in line.split("|")] for line in vocabularies.rows("predicates.txt")]
     for english, chinese, inverse_english, inverse_chinese, transitive, synonyms in rows:
         predicate = Predicate(english, chinese, inverse_english, inverse_chinese, transitive == "yes")
         for spelling in filter(None, (english, chinese, *synonyms.split(","))):

@@ -1,6 +1,5 @@
 """The passages that recall quotes: people's own words, from transcripts and notes."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,15 +12,15 @@ from aidex_cli.core.errors import Unavailable
 from aidex_cli.core.memory import memory
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
-from aidex_cli.graph.ingest import cutting, quotes
+from aidex_cli.graph.ingest import quotes
+from aidex_cli.graph.ingest.widening import widened
 from aidex_cli.graph.namespaces import Reading
 from aidex_cli.search import embeddings, passage_vectors, passages, retrieval
 
 if TYPE_CHECKING:
     from aidex_cli.graph.ingest.ranking import Evidence, Ranked
 
-# Bytes of JSON that a passage's text may take with its neighbours, so that five leave room for facts.
-_SHOWN, _TITLE = 760, 60
+_TITLE = 60
 # What is left of a passage's standing if another project matches as well, or its source has a better one.
 _ELSEWHERE, _SAME_SOURCE = 0.25, 0.45
 # Other projects' passages gain standing once their evidence is stronger by this much.
@@ -144,34 +143,7 @@ def _record(db: apsw.Connection, ranked: "Ranked") -> tuple[str, Record] | None:
         "line": quote.line,
         "title": (quote.title if quote.line else title)[:_TITLE],
         "time": iso(quote.said_at),
-        "text": _widened([each.text for each in around], at),
+        "text": widened([each.text for each in around], at),
         "namespace": namespace,
         "score": round(ranked.score, 3),
     }
-
-
-def _widened(texts: list[str], at: int) -> str:
-    """A passage with as much as fits of what came after it, and before."""
-    before, text, after = "".join(texts[:at]), texts[at], "".join(texts[at + 1 :])
-    room = max(0, _SHOWN - _size(cutting.spoken(text)))
-    after = _fitted(after, room - min(_size(before), room // 3))
-    before = _fitted(before, room - _size(after), from_end=True)
-    return cutting.spoken("\n".join(filter(None, (before, text, after))))
-
-
-def _fitted(text: str, room: int, *, from_end: bool = False) -> str:
-    size = _size(cutting.spoken(text))
-    if size <= room:
-        return text
-    length = len(text) * room // size
-    if length < 30:
-        return ""
-    if not from_end:
-        return text[:length].rsplit(" ", 1)[0].rstrip("\x1e\x1f\n") + "…"
-    kept = text[-length:].split(" ", 1)[-1]
-    speaker = [mark for mark in text[: -len(kept) or None] if mark in cutting.MARKS.values()][-1:]
-    return f"{''.join(speaker)}…{kept}"
-
-
-def _size(text: str) -> int:
-    return len(json.dumps(text, ensure_ascii=False).encode())

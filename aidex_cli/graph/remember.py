@@ -1,7 +1,7 @@
 """Storing what an agent or a user says, and telling them what became of it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import filterfalse, islice
 
@@ -16,15 +16,12 @@ from aidex_cli.core.sqlite import transaction
 from aidex_cli.graph import entities, gate, names, namespaces, pins, predicates, sources, statements, store
 from aidex_cli.graph.entries import BATCH, Batch, Entries
 from aidex_cli.graph.model import TRUSTED_FROM
-from aidex_cli.graph.names import key_of, listed
+from aidex_cli.graph.names import key_of
 from aidex_cli.graph.resolution import Shared, contested_aliases
+from aidex_cli.graph.similar import similar_facts
 from aidex_cli.graph.statements import Statement
-from aidex_cli.search import words
 
-# Facts that share this much of their words are pointed out. Both are kept: one may correct the other.
-_SIMILAR_FROM = 0.8
-# Only in a write of a few facts, and against an entity's newest, so that the cost is bounded.
-_COMPARED = 50
+_LABELS_WARNED_OF = 50
 
 
 def remembered(
@@ -131,7 +128,7 @@ class _Write:
                 f"Stored, but {text!r} hedges with {word!r}.{f' So do {more} more.' * bool(more)} "
                 "Check it and state it plainly, or store it with --state candidate."
             )
-        for label in islice(filterfalse(predicates.is_known, self._labels), _COMPARED):
+        for label in islice(filterfalse(predicates.is_known, self._labels), _LABELS_WARNED_OF):
             warn(f"{label!r} is not in the vocabulary, so recall follows it forward only, and for one hop.")
 
     def reply(self) -> Iterator[Record]:
@@ -140,13 +137,13 @@ class _Write:
         own = (
             each for each in conflicts.values() if self._source in (*each.first.sources, *each.second.sources)
         )
-        yield from {(each.first.id, each.second.id): each.record() for each in own}.values()
+        yield from statements.conflict_records(own)
         shown = iter(sorted(filter(self.entities.get, self.entities)))
         while ids := list(islice(shown, BATCH)):
             for id, record in entities.records(db, ids).items():
                 yield record | {"new": id >= self._first_new_entity}
         for said in statements.pages_of_source(db, self._source, BATCH):
-            similar = _similar(db, said, self._first_new_statement) if len(said) <= _COMPARED else {}
+            similar = similar_facts(db, said, self._first_new_statement)
             code = pins.standing(db, self._project, (each.id for each in said))
             for each in said:
                 if not each.believed and each.state != "candidate":
@@ -168,34 +165,6 @@ def _why_unrecalled(statement: Statement) -> str:
     if statement.state == "rejected":
         return "What is rejected stays out of recall until `aidex curate review verify ID`."
     return f"A confidence under {TRUSTED_FROM} stays out of recall."
-
-
-def _similar(db: apsw.Connection, said: Sequence[Statement], first_new: int) -> dict[int, str]:
-    fresh = [each for each in said if not each.object_id and each.id >= first_new]
-    rows = db.execute(
-        f"""
-        SELECT s.subject, s.id, s.text FROM json_each(?) j CROSS JOIN statements s ON s.id IN (
-            SELECT id FROM statements WHERE subject = j.value AND object = 0 AND id < ?
-              AND EXISTS (SELECT 1 FROM claims WHERE statement = id AND removed_by = 0)
-            ORDER BY id DESC LIMIT {_COMPARED}
-        )
-        """,
-        (listed({each.subject_id for each in fresh}), first_new),
-    )
-    known = defaultdict(list)
-    for subject, id, text in rows:
-        known[subject].append((id, _wording(text)))
-    found = {}
-    for each in fresh:
-        own = _wording(each.text)
-        for id, other in known[each.subject_id]:
-            if own and len(own & other) >= _SIMILAR_FROM * len(own | other):
-                found[each.id] = f"fact:{id}"
-    return found
-
-
-def _wording(text: str) -> set[str]:
-    return {word.strip(".,;:") for word in words.spaced(text).lower().split()}
 
 
 def _declared_one(

@@ -32,7 +32,7 @@ CREATE TABLE entities (
 );
 CREATE INDEX entities_not_live ON entities (key) WHERE NOT live;
 
--- A name that a source gave an entity. `role` is one of `names.Role`.
+-- A name that a source gave an entity. `role` is one of those in names.py.
 CREATE TABLE mentions (
     id INTEGER PRIMARY KEY,
     entity INTEGER NOT NULL,
@@ -102,7 +102,7 @@ CREATE VIEW excluded_sources AS
 SELECT id, namespace, name FROM sources WHERE id IN (SELECT source FROM exclusions WHERE removed_by = 0);
 
 -- A version of some code that a fact is known to hold for. `anchor` names the code as it was first pinned,
--- and is the same for all its versions. The columns from `path` to `landmark` are `fingerprints.Version`.
+-- and is the same for all its versions. The columns from `path` to `landmark` are `pins.Version`.
 CREATE TABLE pins (
     statement INTEGER NOT NULL,
     project_id TEXT NOT NULL,

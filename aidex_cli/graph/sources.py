@@ -11,6 +11,8 @@ IMPORT = "import:"
 # What a language model said of a source file, and of how many files it is asked.
 DESCRIPTION, MOST_DESCRIBED = "description:", 40
 
+_STARTING = "name >= ?1 AND name < ?1 || char(1114111) AND written_at"
+
 
 def fresh(surface: str) -> str:
     """A name for one `remember` or `relate`."""
@@ -43,25 +45,21 @@ def retire(db: apsw.Connection, namespace: str, name: str) -> int | None:
     return next((id for (id,) in list(rows)), None)
 
 
-def stamps(db: apsw.Connection, prefix: str) -> dict[tuple[str, str], str | None]:
-    """What each source whose name starts so left to remember its progress by, by namespace and name."""
-    rows = db.execute(
-        "SELECT namespace, name, stamp FROM sources "
-        "WHERE name >= ?1 AND name < ?1 || char(1114111) AND written_at IS NOT NULL",
-        (prefix,),
-    )
-    return {(namespace, name): stamp for namespace, name, stamp in rows}
+def stamps(db: apsw.Connection | None, namespace: str, prefix: str) -> dict[str, str]:
+    """What each source whose name starts so left to remember its progress by, under the rest of its name."""
+    sql = f"SELECT name, stamp FROM sources WHERE {_STARTING} AND namespace = ?2 AND stamp NOT NULL"
+    rows = db.execute(sql, (prefix, namespace)) if db else ()
+    return {name.removeprefix(prefix): stamp for name, stamp in rows}
 
 
 def count(db: apsw.Connection, prefix: str) -> int:
-    sql = "SELECT count(*) FROM sources WHERE name >= ?1 AND name < ?1 || char(1114111) AND written_at"
-    return int(db.execute(sql, (prefix,)).get)
+    return int(db.execute(f"SELECT count(*) FROM sources WHERE {_STARTING}", (prefix,)).get)
 
 
-def excluded(db: apsw.Connection) -> set[tuple[str, str]]:
-    return {
-        (namespace, name) for namespace, name in db.execute("SELECT namespace, name FROM excluded_sources")
-    }
+def excluded(db: apsw.Connection | None, namespace: str | None = None) -> set[str]:
+    """Their names, in one namespace or in all."""
+    sql = "SELECT name FROM excluded_sources WHERE ?1 IS NULL OR namespace = ?1"
+    return {name for (name,) in (db.execute(sql, (namespace,)) if db else ())}
 
 
 def any_exclusion(db: apsw.Connection) -> bool:

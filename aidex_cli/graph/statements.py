@@ -238,6 +238,11 @@ class Conflict(NamedTuple):
         }
 
 
+def conflict_records(found: Iterable[Conflict]) -> list[Record]:
+    """One for each pair, although both of its facts lead to it."""
+    return list({(each.first.id, each.second.id): each.record() for each in found}.values())
+
+
 def conflicts_among(facts: Iterable[Statement]) -> dict[int, Conflict]:
     """For each trusted fact that another of these contradicts, its conflict with the first that does."""
     topics: defaultdict[tuple[int, int | None], list[Statement]] = defaultdict(list)

@@ -13,8 +13,9 @@ _ELEMENTS = r"""
 """
 _FENCE = "```"
 _OPENING = re.compile(rf"<({_ELEMENTS})(?:\s[^<>]{{0,500}})?> | {_FENCE}", re.VERBOSE)
+_CLOSING = re.compile(rf"</[\w -]+>|{_FENCE}")
 _COMMAND = re.compile(r"<command[-_]name>([^<]*)</")
-_ARGUMENTS = re.compile(r"<command[-_]args>(.*)</command[-_]args>", re.DOTALL)
+_ARGUMENTS = re.compile(r"(?>.*?<command[-_]args>)(.*)</command[-_]args>", re.DOTALL)
 _WRAPPING = re.compile(r"</?user_query>|\A<image\b[^<>]*>\Z|\A</image>\Z")
 
 # A text that starts like this is the harness's from first to last.
@@ -39,7 +40,7 @@ def typed_text(text: str) -> str:
     if "<" not in text:
         return text
     if text.startswith("<command") and (command := _COMMAND.search(text)):
-        arguments = _ARGUMENTS.search(text)
+        arguments = _ARGUMENTS.match(text)
         return f"{command[1]} {arguments[1]}".strip() if arguments and arguments[1].strip() else ""
     return _WRAPPING.sub("", _without_elements(text)).strip()
 
@@ -47,17 +48,15 @@ def typed_text(text: str) -> str:
 def _without_elements(text: str) -> str:
     kept = []
     copied = passed = 0
-    unclosed = set()
+    last_closed = {closing[0]: closing.start() for closing in _CLOSING.finditer(text)}
     for opening in _OPENING.finditer(text):
         # Between backticks or in a code block, the user is talking about the element.
-        if opening.start() < passed or opening[1] in unclosed or text.endswith("`", passed, opening.start()):
+        if opening.start() < passed or text.endswith("`", passed, opening.start()):
             continue
         closing = f"</{opening[1]}>" if opening[1] else _FENCE
-        end = text.find(closing, opening.end())
-        if end < 0:
-            unclosed.add(opening[1])
+        if last_closed.get(closing, -1) < opening.end():
             continue
-        passed = end + len(closing)
+        passed = text.index(closing, opening.end()) + len(closing)
         if opening[1]:
             kept.append(text[copied : opening.start()])
             copied = passed

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 import orjson
 
 from aidex_cli.core.errors import BadInput
+from aidex_cli.core.report import warn
 from aidex_cli.core.text import text_of
 from aidex_cli.transcripts import answers
 from aidex_cli.transcripts.agents import AGENTS
@@ -19,6 +20,8 @@ from aidex_cli.transcripts.conversation import Conversation, Json, Rewound, Turn
 
 # A longer line holds a picture or a tool's output. Parsing it would take several times its size in memory.
 MAX_LINE = 32 << 20
+# A transcript that is one JSON object is parsed whole.
+MAX_DOCUMENT = 128 << 20
 # Each end of a file is read this far for a listing, and further only while no turn has been found.
 _END = 64 << 10
 _BACK_FOR_A_REQUEST, _BACK_FOR_A_TURN = 256 << 10, 16 << 20
@@ -65,6 +68,11 @@ def read(agent: str, path: str, after: Place | None = None, characters: float = 
         return _lines(file, _reader(agent, path), Place(0, 0, 0, None), characters)
 
 
+def warn_of_damage(path: str, lines: int) -> None:
+    if lines:
+        warn(f"Skipped {lines} of the lines of {path}: damaged, or over {MAX_LINE >> 20} MiB.")
+
+
 def glance(agent: str, path: str) -> tuple[Conversation, bool]:
     """The start and the end of a conversation, and whether that is all of it.
 
@@ -77,7 +85,7 @@ def glance(agent: str, path: str) -> tuple[Conversation, bool]:
         offset = parsed = 0
         while (offset < _END or not conversation.characters) and (line := file.readline(MAX_LINE)):
             offset += len(line)
-            if record := _record(line):
+            if len(line) < MAX_LINE and (record := _record(line)):
                 conversation.take(record)
                 parsed += 1
         _require_records(path, parsed)
@@ -130,7 +138,7 @@ def _lines(file: BinaryIO, conversation: Conversation, start: Place, characters:
     offset, last = start.offset, b""
     parsed = damaged = 0
     while conversation.characters < characters and (line := file.readline(MAX_LINE)):
-        if record := _record(line):
+        if len(line) < MAX_LINE and (record := _record(line)):
             conversation.take(record)
             parsed += 1
         elif len(line) < MAX_LINE and not line.endswith(b"\n"):
@@ -150,8 +158,10 @@ def _lines(file: BinaryIO, conversation: Conversation, start: Place, characters:
 
 def _document(agent: str, path: str) -> Reading:
     with _opened(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_DOCUMENT:
+            raise Unreadable(f"Skipped {path}: it is one JSON object of over {MAX_DOCUMENT >> 20} MiB.")
         data = file.read()
-    record = _record(data) or _record((text_of(data) or "").encode())
+    record = _record((text_of(data) or "").encode(errors="replace"))
     _require_records(path, len(record))
     conversation = _reader(agent, path)
     conversation.take(record)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 TITLE, _EXCERPT = 100, 160
 # A text is redacted before it is cut, so that no credential is cut in half, but only this far.
 _REDACTED = 1000
+# No path or name is longer.
+_FIELD = 4096
 
 
 class Transcript(NamedTuple):
@@ -58,7 +60,8 @@ def summarised(
     times = [turn.time for turn in read.turns if turn.time] or [int(version.split()[1]) / 1e9]
     title = line(read.title or requests[0] or replies[0], TITLE, redact)
     first, last, reply = (line(text, _EXCERPT, redact) for text in (requests[0], requests[-1], replies[-1]))
-    origin = (read.id, read.part, read.subagent, read.folder, read.model, read.branch)
+    id, folder, model, branch = (each[:_FIELD] for each in (read.id, read.folder, read.model, read.branch))
+    origin = (id, read.part, read.subagent, folder, model, branch)
     span = (min(times), max(times), len(read.turns) if whole else None)
     return Transcript(agent, path, version, *origin, title, read.title_rank, first, last, reply, *span)
 

@@ -121,10 +121,12 @@ def test_a_bad_pack_is_refused_whole(aidex, pack, named):
     aidex("graph", "get", "Cart", status=1)
 
 
-def test_an_oversized_pack_is_refused(aidex, project):
-    with open(project / "big.json", "wb") as file:
-        file.truncate(format.MAX_BYTES + 1)
-    assert "64 MiB" in aidex("graph", "import", "big.json", status=2).error
+def test_a_pack_that_lands_outside_the_project_says_so(aidex):
+    aidex("graph", "remember", "Pool", "Panics when it is reused", "--namespace", "caddy")
+    aidex("graph", "export", "--namespace", "caddy", "--output", "pack.json")
+    [warning] = aidex("graph", "import", "pack.json").warnings
+    assert "--namespace shop" in warning
+    assert not aidex("graph", "import", "pack.json", "--namespace", "shop").warnings
 
 
 def test_an_export_has_the_format_and_makes_the_round_trip(aidex, tmp_path):

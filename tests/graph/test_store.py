@@ -100,6 +100,6 @@ def test_stamps_are_kept_until_the_source_goes(db):
     store.write(db, "shop", "note:a", stamp="12")
     store.write(db, "shop", "note:a")
     store.write(db, "shop", "other:a", stamp="3")
-    assert sources.stamps(db, "note:") == {("shop", "note:a"): "12"}
+    assert sources.stamps(db, "shop", "note:") == {"a": "12"}
     store.remove(db, "shop", "note:a")
-    assert sources.stamps(db, "note:") == {}
+    assert sources.stamps(db, "shop", "note:") == {}

@@ -41,7 +41,7 @@ def conflicts(reading: Reading) -> Iterator[Record]:
     shared = "(s.subject, s.topic) IN (SELECT subject, topic FROM statements WHERE topic IS NOT NULL "
     shared += "GROUP BY 1, 2 HAVING count(*) > 1)"
     found = statements.conflicts_among(statements.in_namespaces(db, reading.names, shared))
-    yield from {(each.first.id, each.second.id): each.record() for each in found.values()}.values()
+    yield from statements.conflict_records(found.values())
 
 
 def health(project: Project, reading: Reading) -> Iterator[Record]:

@@ -58,9 +58,10 @@ def showing(names: Sequence[str], last: int | None) -> Iterator[Record]:
 
 def _read(filing: Filing, transcript: Transcript) -> tuple[Record, _Turns]:
     from aidex_cli.transcripts import resume
-    from aidex_cli.transcripts.reading import read
+    from aidex_cli.transcripts.reading import read, warn_of_damage
 
-    conversation = read(transcript.agent, transcript.path).conversation
+    conversation, _, _, damaged = read(transcript.agent, transcript.path)
+    warn_of_damage(transcript.path, damaged)
     whole = summarised(*transcript[:3], conversation, True, filing.redact)
     transcript = filing.catalog.improve(transcript, whole)
     filing.catalog.save()

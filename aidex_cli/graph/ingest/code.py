@@ -67,17 +67,13 @@ class _Code:
         indexed = dict(self._index.rows("SELECT path, hex(digest) FROM files WHERE encoding NOT NULL"))
         db = existing_memory()
         stamps = {
-            name: _Stamp(*json.loads(stamp))
-            for (home, name), stamp in (sources.stamps(db, PREFIX) if db else {}).items()
-            if home == namespace and stamp
+            name: _Stamp(*json.loads(each)) for name, each in sources.stamps(db, namespace, PREFIX).items()
         }
         self.lead = self._lead(stamps.values())
-        start = PREFIX + self.lead
-        self._stamps = {
-            name.removeprefix(start): each for name, each in stamps.items() if each.project == self._id
-        }
-        excluded = {name for home, name in sources.excluded(db) if home == namespace} if db else set()
-        self._excluded = {path for path in indexed if start + path in excluded}
+        own = {name: each for name, each in stamps.items() if each.project == self._id}
+        self._stamps = {name.removeprefix(self.lead): each for name, each in own.items()}
+        excluded = sources.excluded(db, namespace)
+        self._excluded = {path for path in indexed if PREFIX + self.lead + path in excluded}
         self._shallow = set() if config.get("graph.test_symbols", project) else set(filter(is_test, indexed))
         # What an earlier run took from other folders is kept up as well.
         self.contents = {

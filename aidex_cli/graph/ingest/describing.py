@@ -41,17 +41,13 @@ def source_of(name: str) -> str:
 def describe(project: Project, namespace: str, lead: str, digests: Mapping[str, str]) -> Record:
     """A file is described again only when it has changed."""
     db = memory()
-    before = {
-        path: stamp
-        for (home, name), stamp in sources.stamps(db, source_of(lead)).items()
-        if home == namespace and (path := name.removeprefix(source_of(lead))) in digests
-    }
+    before = sources.stamps(db, namespace, source_of(lead))
     model = language_model.configured(project)
     if model and config.lookup("llm.send_code", project)[1] == "default":
         warn(f"No file was sent to {model.name}. To describe some, `aidex config set llm.send_code true`.")
     if not model or not config.get("llm.send_code", project):
         return {}
-    excluded = {name for home, name in sources.excluded(db) if home == namespace}
+    excluded = sources.excluded(db, namespace)
     due = [
         path
         for path in _key_files(project, namespace, lead, digests)

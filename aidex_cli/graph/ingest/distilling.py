@@ -131,7 +131,7 @@ def _cuts(text: str, start: int) -> Iterator[tuple[int, int]]:
 
 def _is_excluded(db: apsw.Connection, name: str) -> bool:
     """Asked before each request: a long run must not go on sending what has just been excluded."""
-    return any(excluded in (name, name.partition("/")[0]) for _, excluded in sources.excluded(db))
+    return not sources.excluded(db).isdisjoint((name, name.partition("/")[0]))
 
 
 def _model_for(folder: str) -> LanguageModel | None:

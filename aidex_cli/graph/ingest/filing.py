@@ -39,8 +39,7 @@ class Filing:
     def __init__(self) -> None:
         self.catalog = Catalog(self.redact)
         self._by_folder: dict[tuple[str, bool], str | None] = {}
-        db = existing_memory()
-        self._excluded = {name for _, name in sources.excluded(db)} if db else set()
+        self._excluded = sources.excluded(existing_memory())
 
     def redact(self, text: str) -> str:
         return self._redactor(text)

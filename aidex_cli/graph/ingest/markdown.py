@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -11,9 +12,13 @@ from markdown_it import MarkdownIt
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 
-_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+# The parser can take quadratic time over block quotes, so it is given their content without the marks.
+_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join", "blockquote"])
+_QUOTE_MARKS = re.compile(r"^ {0,3}(?:> ?)+", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _LONGEST_FRONT_MATTER = 20_000
+# The time that YAML takes grows with the square of the depth of brackets.
+_DEEPEST = 20
 _NOT_PROSE = re.compile(r"``.{1,500}?``|`[^`\n]{1,500}`|%%.{0,2000}?%%|<[a-zA-Z][^<>]{0,500}>", re.DOTALL)
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|#^]{0,250})(?:[|#^][^\[\]\n]{0,500})?\]\]")
 _LINK = re.compile(
@@ -61,7 +66,7 @@ def parse(text: str) -> Note:
     prose = []
     lines = body.split("\n")
     found: dict[str, Any] = {}
-    tokens = _PARSER.parse(body, found)
+    tokens = _PARSER.parse(_QUOTE_MARKS.sub("", body), found)
     heading = ""
     for at, token in enumerate(tokens):
         if token.type == "inline":
@@ -78,7 +83,7 @@ def parse(text: str) -> Note:
     ]
     defined = (_DEFINED.match(each["href"]) for each in found.get("references", {}).values())
     targets = (*_LINK.findall(said), *(each[0] for each in defined if each))
-    links += [posixpath.join(".", unquote(target)) for target in targets]
+    links += [posixpath.join(".", _storable(unquote(target))) for target in targets]
     listed = (tag for each in _values(fields, "tags", "tag") for tag in each.split())
     tags = (tag.strip("#/").lower() for tag in (*listed, *_TAG.findall(said)))
     return Note(
@@ -105,10 +110,15 @@ def _fields(front: str) -> tuple[dict[str, Any], str]:
 
 
 def _loaded(text: str) -> dict[str, Any] | None:
+    if (
+        max(accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", text)), default=0)
+        > _DEEPEST
+    ):
+        return None
     try:
         # This loader makes every value a string, so that `no` and `1.10` stay what they say.
         fields = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):  # The last two for a bad escape.
         return None
     return {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else {}
 
@@ -119,4 +129,9 @@ def _values(fields: dict[str, Any], *names: str) -> Iterator[str]:
         listed = value.split(",") if isinstance(value, str) and name != "title" else value
         for each in listed if isinstance(listed, list) else [listed]:
             if isinstance(each, str) and 0 < len(each.strip()) <= 200:
-                yield " ".join(each.split())
+                yield " ".join(_storable(each).split())
+
+
+def _storable(text: str) -> str:
+    """Escapes can spell a NUL, and an emoji as the two halves that JSON uses."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")

@@ -2,9 +2,8 @@
 
 import json
 import os
-import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -23,13 +22,15 @@ from aidex_cli.core.sqlite import transaction
 from aidex_cli.core.text import text_of
 from aidex_cli.graph import sources, store
 from aidex_cli.graph.ingest import cutting, markdown, moves, quotes, runs
+from aidex_cli.graph.ingest.links import Names, name_of
 from aidex_cli.graph.ingest.quotes import DOCUMENT, Quote
 from aidex_cli.graph.model import Entity
-from aidex_cli.graph.names import folded, key_of
+from aidex_cli.graph.names import folded
 from aidex_cli.graph.redaction import Redactor
+from aidex_cli.transcripts.summaries import version_of
 
 PREFIX = "note:"
-MAX_BYTES = 8 << 20
+MAX_BYTES, MAX_LINES = 8 << 20, 100_000
 _BATCH = 250
 _PACKAGES = ("node_modules", "site-packages")
 
@@ -66,13 +67,8 @@ class _Vault:
         self._prefix = PREFIX + os.path.join(folder, "").replace(os.sep, "/")
         self._redact = Redactor("credentials")
         self._versions = dict(self._walk())
-        db = existing_memory()
-        self._stamps = {
-            name.removeprefix(self._prefix): _Stamp(*json.loads(stamp))
-            for (home, name), stamp in (sources.stamps(db, self._prefix) if db else {}).items()
-            if home == namespace and stamp
-        }
-        excluded = {name for home, name in sources.excluded(db) if home == namespace} if db else set()
+        self._stamps = _stamps(namespace, self._prefix)
+        excluded = sources.excluded(existing_memory(), namespace)
         self._excluded = {path for path in self._versions if self._prefix + path in excluded}
         self._changed = [
             path
@@ -95,11 +91,7 @@ class _Vault:
     def follow_moves(self) -> int:
         """Rename the sources of notes that have moved here, or within here. Returns how many."""
         db, arrived = memory(), [path for path in self._changed if path not in self._stamps]
-        known = {
-            name.removeprefix(PREFIX): _Stamp(*json.loads(stamp))
-            for (home, name), stamp in (sources.stamps(db, PREFIX) if arrived else {}).items()
-            if home == self._namespace and stamp
-        }
+        known = _stamps(self._namespace, PREFIX) if arrived else {}
         folder = self._prefix.removeprefix(PREFIX)
         digests = {folder + path: self._digest(path) for path in arrived} if known else {}
         found = moves.matched(folder, digests, {path: stamp.digest for path, stamp in known.items()})
@@ -132,7 +124,7 @@ class _Vault:
             with transaction(db):
                 for path, said in read.items():
                     stamp = json.dumps(self._stamps[path])
-                    source = sources.register(db, self._namespace, self._prefix + path, _name(path), stamp)
+                    source = sources.register(db, self._namespace, self._prefix + path, name_of(path), stamp)
                     quotes.put(db, DOCUMENT, self._namespace, source, said)
             counts.update(
                 notes=len(read), passages=sum(map(len, read.values())), unreadable=len(batch) - len(read)
@@ -162,8 +154,7 @@ class _Vault:
                     warn(f"Skipped {path}: its name is not UTF-8.")
                     continue
                 with suppress(FileNotFoundError):
-                    status = path.stat()
-                    yield relative, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                    yield relative, version_of(path.stat())
 
     def _can_tell(self, path: str) -> bool:
         """A note in a folder that cannot be read just now has not been deleted."""
@@ -187,20 +178,22 @@ class _Vault:
             warn(f"Skipped {full}: {error.strerror}.")
             return None
         text = None if len(data) > MAX_BYTES else text_of(data) if data else ""
+        if len(data) > MAX_BYTES or (text and text.count("\n") > MAX_LINES):
+            warn(f"Skipped {full}: it is over {MAX_BYTES >> 20} MiB or {MAX_LINES:,} lines. Split it.")
+            return None
         if text is None:
-            cause = f"over {MAX_BYTES >> 20} MiB" if len(data) > MAX_BYTES else "not text"
-            warn(f"Skipped {full}: it is {cause}.")
+            warn(f"Skipped {full}: it is not text.")
             return None
         note = markdown.parse(self._redact(cutting.unmarked(markdown.without_pictures(text))))
         if note.fault:
             warn(f"{full}: {note.fault}, so some of its properties were not read.")
         self._stamps[path] = _Stamp(self._versions[path], note.aliases, note.tags, note.links, _digest(data))
-        time = _dated(note.date) or _dated(_name(path)) or int(modified)
-        return cutting.packed(_parts(_name(path), note.blocks, time))
+        time = _dated(note.date) or _dated(name_of(path)) or int(modified)
+        return cutting.packed(_parts(name_of(path), note.blocks, time))
 
     def _link(self) -> int:
         """Write each note whose own name, or whose links' meaning, has changed. Returns the relations."""
-        db, names = memory(), _Names(self._stamps)
+        db, names = memory(), Names({path: stamp.aliases for path, stamp in self._stamps.items()})
         due = []
         for path, stamp in self._stamps.items():
             targets = list(dict.fromkeys(names.target(path, link) for link in stamp.links))
@@ -231,46 +224,14 @@ class _Vault:
         return count
 
 
-class _Names:
-    """A note goes by its file's name, or by its path where another note has that name too."""
-
-    def __init__(self, stamps: dict[str, _Stamp]) -> None:
-        self._stamps = stamps
-        self._named = defaultdict(list)
-        for path in sorted(stamps, key=lambda path: (path.count("/"), path)):
-            self._named[key_of(_name(path))].append(path)
-        self.of = {
-            path: _name(path) if len(paths) == 1 else markdown.stem(path)
-            for paths in self._named.values()
-            for path in paths
-        }
-        self._aliased = {key_of(alias): path for path in sorted(stamps) for alias in stamps[path].aliases}
-
-    def aliases(self, path: str) -> list[str]:
-        """Never another note's name, which would make the two one entity."""
-        declared = [each for each in self._stamps[path].aliases if key_of(each) not in self._named]
-        unique = len(self._named[key_of(_name(path))]) == 1
-        return list(dict.fromkeys((*declared, path, posixpath.basename(path) if unique else path)))
-
-    def target(self, origin: str, link: str) -> str:
-        """The entity that a link means. A note that is yet to be written is an entity all the same."""
-        name = posixpath.basename(link) or link
-        nearby = folded(posixpath.normpath(posixpath.join(posixpath.dirname(origin), link)))
-        wanted = folded(link.lstrip("./"))
-        paths = {folded(markdown.stem(path)): path for path in self._named.get(key_of(name), ())}
-        endings = (path for stem, path in paths.items() if f"/{stem}".endswith(f"/{wanted}"))
-        path = paths.get(nearby) or next(endings, None) or next(iter(paths.values()), None)
-        path = path or self._aliased.get(key_of(link))
-        return self.of[path] if path else name
+def _stamps(namespace: str, prefix: str) -> dict[str, _Stamp]:
+    stamps = sources.stamps(existing_memory(), namespace, prefix)
+    return {path: _Stamp(*json.loads(stamp)) for path, stamp in stamps.items()}
 
 
 def _digest(data: bytes) -> str:
     """Empty for an empty note, which nothing tells from another."""
     return blake2b(data, digest_size=12).hexdigest() if data else ""
-
-
-def _name(path: str) -> str:
-    return posixpath.basename(markdown.stem(path))
 
 
 def _parts(name: str, blocks: list[markdown.Block], time: int) -> Iterator[Quote]:
@@ -286,6 +247,6 @@ def _parts(name: str, blocks: list[markdown.Block], time: int) -> Iterator[Quote
 def _dated(text: str) -> int | None:
     """The date in a daily note's name, or in a `date` property."""
     if found := re.search(r"\b((?:19[7-9]|2\d\d)\d)-(\d\d)-(\d\d)", text):
-        with suppress(ValueError):
+        with suppress(ValueError, OSError):  # Windows has no local time for the first day of 1970.
             return int(datetime(int(found[1]), int(found[2]), int(found[3]), 12).timestamp())
     return None

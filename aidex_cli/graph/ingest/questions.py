@@ -1,11 +1,11 @@
 """A question as the words worth looking for in what people said, each with a weight."""
 
-import os
 import re
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from aidex_cli.graph import vocabularies
 from aidex_cli.search import words
 
 # Two of the question's words side by side, a word that only frames it, and a word of its date.
@@ -44,8 +44,7 @@ def is_personal(question: str) -> bool:
 
 @cache
 def _vocabulary() -> tuple[set[str], dict[str, list[str]]]:
-    with open(os.path.join(os.path.dirname(__file__), "questions.txt"), encoding="utf-8") as file:
-        entries = [entry for line in file if not line.startswith("#") for entry in line.split()]
+    entries = vocabularies.words("ingest/questions.txt")
     groups = [entry.split("/") for entry in entries if "/" in entry]
     return {entry for entry in entries if "/" not in entry}, {
         form: group for group in groups for form in group

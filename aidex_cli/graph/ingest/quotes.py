@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import apsw
 
+from aidex_cli.graph.names import listed
 from aidex_cli.search import passages
 from aidex_cli.search.passages import Passage
 
@@ -28,12 +29,12 @@ def put(
     keyed = [Passage(_key(source, at), each.text, each.title) for at, each in enumerate(quotes, first)]
     remove(db, source, first + len(quotes))
     passages.put(db, kind, namespace, keyed)
-    db.executemany(
-        "INSERT OR REPLACE INTO quotes SELECT id, ?, ?, ?, ? FROM passages WHERE source = ? AND key = ?",
-        (
-            (source, at, quote.said_at, quote.line, kind, passage.key)
-            for at, (quote, passage) in enumerate(zip(quotes, keyed, strict=True), first)
-        ),
+    db.execute(
+        """
+        INSERT OR REPLACE INTO quotes SELECT p.id, ?1, ?2 + j.key, value ->> 0, value ->> 1
+        FROM json_each(?3) j CROSS JOIN passages p ON p.source = ?4 AND p.key = ?1 || '#' || (?2 + j.key)
+        """,
+        (source, first, listed((quote.said_at, quote.line) for quote in quotes), kind),
     )
 
 

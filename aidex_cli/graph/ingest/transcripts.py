@@ -16,7 +16,7 @@ from aidex_cli.graph.ingest import cutting, distilling, filing, quotes, runs, wo
 from aidex_cli.graph.ingest.filing import UNASSIGNED, Filing, Progress
 from aidex_cli.graph.ingest.parts import Part, parts
 from aidex_cli.graph.ingest.quotes import TRANSCRIPT
-from aidex_cli.transcripts.reading import Place
+from aidex_cli.transcripts.reading import Place, warn_of_damage
 from aidex_cli.transcripts.summaries import Transcript
 
 # Characters of text that are written in one transaction.
@@ -100,9 +100,7 @@ class _Writer:
                     warn(part)
                     self._counts["unreadable"] += 1
                     continue
-                if part.damaged:
-                    path = self._due[part.source][0].path
-                    warn(f"Skipped {part.damaged} of the lines of {path}: damaged or too long.")
+                warn_of_damage(self._due[part.source][0].path, part.damaged)
                 self._counts.update(transcripts=part.ended, bytes_read=part.bytes_read)
                 progress("Ingesting transcripts", self._counts["transcripts"], len(self._due))
                 batch.append(part)

@@ -85,18 +85,15 @@ class Incoming:
             "already_imported": again or None,
             "preview": preview or None,
         }
-        # A preview's ids will mean other facts tomorrow.
-        clashes = {
-            (each.first.id, each.second.id): each.record() | ({"ids": None} if preview else {})
-            for each in conflicts
-        }
+        clashes = statements.conflict_records(conflicts)
         if preview:
-            return [summary, *clashes.values(), *self._listing()]
+            # A preview's ids will mean other facts tomorrow.
+            return [summary, *(each | {"ids": None} for each in clashes), *self._listing()]
         try:
             retrieval.catch_up([FACT, ENTITY], [namespace], project=project)
         except Unavailable as error:
             warn(f"Imported, but not embedded. {error}")
-        return [summary, *clashes.values(), *(each.record() for each in dict.fromkeys(written.shared))]
+        return [summary, *clashes, *(each.record() for each in dict.fromkeys(written.shared))]
 
     def _listing(self) -> Iterator[Record]:
         for fact in self._facts:

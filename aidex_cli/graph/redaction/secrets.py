@@ -1,8 +1,9 @@
 """Whether what stands where a credential could stand is one."""
 
-import os
 import re
 from functools import cache
+
+from aidex_cli.graph import vocabularies
 
 Match = re.Match[str]
 
@@ -64,8 +65,7 @@ _UNSPEAKABLE = re.compile(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouys]|[^a
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    with open(os.path.join(os.path.dirname(__file__), f"{name}.txt"), encoding="utf-8") as file:
-        return frozenset(word for line in file if not line.startswith("#") for word in line.split())
+    return frozenset(vocabularies.words(f"redaction/{name}.txt"))
 
 
 def value_of(match: Match) -> str:

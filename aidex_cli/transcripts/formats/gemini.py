@@ -75,7 +75,7 @@ class Reader(Conversation):
                 raise Rewound
         elif turn is None or checksum is None:
             self._messages[id] = None
-            if role == "user" and _SUMMARY in str(content)[:200]:
+            if role == "user" and _is_summary(content):
                 self._replaying = True
                 self._heard.update(self._earlier.values())
         elif id not in self._repeats:
@@ -95,6 +95,11 @@ class Reader(Conversation):
         while self._messages and self._messages.popitem()[0] != id:
             pass
         self._heard = {_checksum(turn) for turn in self._messages.values() if turn}
+
+
+def _is_summary(content: object) -> bool:
+    said = turn_of("assistant", content, None)  # As it stands: from a user's turn the element is dropped.
+    return said is not None and _SUMMARY in said.text[:200]
 
 
 def _checksum(turn: Turn) -> int:
