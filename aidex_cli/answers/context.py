@@ -1,16 +1,21 @@
 """What an agent needs in order to start on a question, within a budget of tokens."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from aidex_cli.answers.hits import Hit
 from aidex_cli.answers.searching import Search
-from aidex_cli.code import symbols
-from aidex_cli.code.calls.walks import callers
+from aidex_cli.code.calls.codebase import Codebase, Definition
+from aidex_cli.code.calls.resolver import Resolver
+from aidex_cli.code.calls.uses import uses
+from aidex_cli.code.calls.walks import targets_of
 from aidex_cli.code.kinds import CALLABLES, TYPES
+from aidex_cli.code.symbols import Target
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
-from aidex_cli.core.report import Reporter, reporting, warn
+from aidex_cli.core.report import warn
 from aidex_cli.graph import pins
 from aidex_cli.search.excerpts import best_row, lines_of
 from aidex_cli.search.places import Place
@@ -31,7 +36,7 @@ _WEAK, _WEAK_MEMORY = 0.45, 0.3
 _MEMORY, _CALLERS, _FIRST, _LATER = 0.25, 0.12, 0.45, 0.25
 # Callers are listed for this many definitions, and this many for each.
 _CALLED, _CALLERS_EACH = 3, 3
-_CALLS_READ = 30
+_CALLS_READ = 60
 # Less room than this holds no useful part of a definition.
 _SMALLEST_PART = 350
 
@@ -102,11 +107,8 @@ class Context:
             }
 
         def end_within(start: int, room: float) -> int:
-            low, high = start, min(len(lines), start + int(room))
-            while low < high:
-                middle = (low + high + 1) // 2
-                low, high = (middle, high) if self._size(part(start, middle)) <= room else (low, middle - 1)
-            return low
+            ends = range(start + 1, min(len(lines), start + int(room)) + 1)
+            return start + bisect(ends, room, key=lambda end: self._size(part(start, end)))
 
         end, name = end_within(0, room), place.line - place.start_line
         if end == len(lines):
@@ -127,31 +129,20 @@ class Context:
         return [part(start, end) for start, end in spans if end > start]
 
     def _callers(self, hits: Sequence[Hit]) -> Iterator[Record]:
-        """Of the calls that are certain, those outside tests come first."""
         called = (hit for hit in hits[: 2 * _CALLED] if hit.place and hit.place.kind in CALLABLES | TYPES)
+        resolver = cache(lambda project: Resolver(Codebase(self._search.index(project))))
         for hit in islice(called, _CALLED):
             assert hit.project and hit.place
-            index = self._search.index(hit.project)
-            with reporting(Reporter()):
-                found = callers(index, f"{index.root}/{hit.place.path}:{hit.place.line}", needed=_CALLS_READ)
-                calls = [
-                    call for call in islice(found, _CALLS_READ) if call["certain"] and call.get("symbol")
-                ]
-            calls.sort(key=lambda call: purpose(call["path"], prose=False) != "main")
-            distinct = {(call["path"], call["symbol"]): call for call in calls}
-            for call in islice(distinct.values(), _CALLERS_EACH):
-                holders = (each for each in symbols.named(index, call["symbol"]) if each.path == call["path"])
-                holder = next(
-                    (each for each in holders if each.start_line <= call["line"] <= each.end_line), None
-                )
+            found = _main_callers(resolver(hit.project), Target(hit.place.path, line=hit.place.line))
+            for caller, line in islice(found, _CALLERS_EACH):
                 yield {
                     "type": "caller",
-                    "path": call["path"],
-                    "line": call["line"],
-                    "symbol": call["symbol"],
+                    "path": caller.file.path,
+                    "line": line,
+                    "symbol": caller.symbol,
                     "calls": hit.place.symbol,
                     "project": self._foreign(hit.project),
-                    "signature": holder and holder.signature,
+                    "signature": caller.signature,
                 }
 
     def _memory(self, best: Sequence[Hit], hits: Sequence[Hit]) -> Iterator[Record]:
@@ -178,6 +169,20 @@ class Context:
 
     def _foreign(self, project: Project) -> str | None:
         return None if project is self._search.project else project.root
+
+
+def _main_callers(resolver: Resolver, target: Target) -> Iterator[tuple[Definition, int]]:
+    """What calls it for certain, each with the line of one call. Tests and examples come last."""
+    targets, seen = targets_of(resolver.codebase, target), set()
+    for within in (_is_main, lambda path: not _is_main(path)) if targets else ():
+        for use in islice(uses(resolver, targets[0].name, targets, ("call",), within=within), _CALLS_READ):
+            if use.certain and use.user and use.user not in seen:
+                seen.add(use.user)
+                yield use.user, use.line
+
+
+def _is_main(path: str) -> bool:
+    return purpose(path, prose=False) == "main"
 
 
 def _strong(hits: Sequence[Hit], share: float, rivals: Sequence[Hit] = ()) -> list[Hit]:

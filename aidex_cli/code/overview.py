@@ -27,6 +27,11 @@ _ENTRY_FILES = (
     "/src/lib.rs",
     *(f"/{stem}.{ending}" for stem in _STEMS.split() for ending in _SCRIPTS.split()),
 )
+_FEW_FILES = 5
+_COMMON_NAMES = (
+    "CREATE VIRTUAL TABLE IF NOT EXISTS temp.name_counts USING fts5vocab(main, names, row);"
+    f"SELECT term, doc FROM name_counts WHERE doc > {_FEW_FILES}"
+)
 _TYPE = "kind IN ('class', 'struct', 'interface', 'enum', 'type')"
 
 
@@ -71,7 +76,8 @@ def central_types(index: Index) -> Iterator[Record]:
         defined.setdefault(name, []).append(tuple(row))
     codebase = Codebase(index)
     # These counts ignore case, so they are upper bounds. Only the leaders are counted again.
-    bounds = {name: codebase.spread(name) for name in defined if len(defined[name]) <= 2}
+    common = dict(index.rows(_COMMON_NAMES))
+    bounds = {name: common.get(name.lower(), _FEW_FILES) for name in defined if len(defined[name]) <= 2}
     best: list[tuple[int, str]] = []
     for name in sorted(bounds, key=lambda name: (-bounds[name], name)):
         if len(best) == _MOST_TYPES and bounds[name] <= -best[-1][0]:
