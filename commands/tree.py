@@ -25,7 +25,7 @@ def tree(
         folder: Start here instead of at the root.
         depth: How many levels to show. Counts still cover all that lies below.
         all: Every file (not only code and docs).
-        git: Add each one's state: untracked, modified, committed or pushed.
+        git: Add each one's state: untracked, modified, or where there is a remote, committed or pushed.
         since: Mark what has changed after this time.
         no_refresh: Answer from the index as it is, without checking the disk.
 

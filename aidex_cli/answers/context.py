@@ -10,7 +10,7 @@ from aidex_cli.answers.searching import Search
 from aidex_cli.code.calls.codebase import Codebase, Definition
 from aidex_cli.code.calls.resolver import Resolver
 from aidex_cli.code.calls.uses import uses
-from aidex_cli.code.calls.walks import targets_of
+from aidex_cli.code.calls.walks import CALLS, targets_of
 from aidex_cli.code.kinds import CALLABLES, TYPES
 from aidex_cli.code.symbols import Target
 from aidex_cli.core.project import Project
@@ -175,7 +175,7 @@ def _main_callers(resolver: Resolver, target: Target) -> Iterator[tuple[Definiti
     """What calls it for certain, each with the line of one call. Tests and examples come last."""
     targets, seen = targets_of(resolver.codebase, target), set()
     for within in (_is_main, lambda path: not _is_main(path)) if targets else ():
-        for use in islice(uses(resolver, targets[0].name, targets, ("call",), within=within), _CALLS_READ):
+        for use in islice(uses(resolver, targets[0].name, targets, CALLS, within=within), _CALLS_READ):
             if use.certain and use.user and use.user not in seen:
                 seen.add(use.user)
                 yield use.user, use.line

@@ -107,8 +107,9 @@ def _git_states(index: Index) -> dict[str, str]:
 
     states: dict[str, str] = {}
     for repository in repositories(index):
-        states |= dict.fromkeys(repository.committed_since(None), "pushed")
-        states |= dict.fromkeys(repository.unpushed(), "committed")
+        if repository.has_remote():
+            states |= dict.fromkeys(repository.committed_since(None), "pushed")
+            states |= dict.fromkeys(repository.unpushed(), "committed")
         states |= repository.uncommitted()
     return states
 

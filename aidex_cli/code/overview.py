@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from aidex_cli.code.calls.codebase import Codebase
+from aidex_cli.code.calls.dialects import dialect_for
 from aidex_cli.code.calls.resolver import Resolver
 from aidex_cli.code.index import Index
 from aidex_cli.code.status import counts
 from aidex_cli.code.store import IN_FILE, ITS_FILE, LANGUAGE
+from aidex_cli.code.terms import Term
 from aidex_cli.core.records import Record
 
 _MOST_ENTRY_POINTS = 10
@@ -82,12 +84,24 @@ def central_types(index: Index) -> Iterator[Record]:
     for name in sorted(bounds, key=lambda name: (-bounds[name], name)):
         if len(best) == _MOST_TYPES and bounds[name] <= -best[-1][0]:
             break
-        files = codebase.spread(name, exactly=True)
+        files = _files_with(codebase, name, defined[name])
         best = sorted([*best, (-files, name)])[:_MOST_TYPES]
     resolver = Resolver(codebase)
     for files, name in best:
         path, line, symbol, kind = _usual(resolver, name, defined[name])
         yield {"type": "type", "path": path, "line": line, "symbol": symbol, "kind": kind, "files": -files}
+
+
+def _files_with(codebase: Codebase, name: str, rivals: list[_Row]) -> int:
+    """A table's name among Python's variables is no use of it, so only the type's own languages count."""
+    families = {file.dialect.family for row in rivals if (file := codebase.file(row[0]))}
+    condition, values = Term(name, "exact", ignore_case=False).files_condition()
+    counted = codebase.index.rows(
+        f"SELECT language, count(*) FROM places JOIN files USING (id) WHERE {condition} AND instr(packed, ?) "
+        "GROUP BY language",
+        (*values, f"\n{name}\t".encode()),
+    )
+    return sum(files for language, files in counted if dialect_for(language).family in families)
 
 
 def _usual(resolver: Resolver, name: str, rivals: list[_Row]) -> _Row:

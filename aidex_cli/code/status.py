@@ -98,6 +98,6 @@ def _searchable(index: Index) -> Record:
 
 def _from_root(project: Project, pattern: str) -> str:
     """`./x`, and the full path of something in the project, as the pattern that means just that."""
-    if pattern.startswith(("./", "../", os.path.join(project.root, ""))):
+    if pattern.startswith(("./", "../", f".{os.sep}", f"..{os.sep}", os.path.join(project.root, ""))):
         return "/" + project.resolve(pattern)
     return pattern

@@ -46,6 +46,8 @@ class Command(NamedTuple):
     text: tuple[str, ...] = ()
     # False for a command that keeps to a budget of its own, which MCP must not cut.
     capped: bool = True
+    # For a command with wide records: the `fields` that its MCP tool suggests.
+    brief: str = ""
     # Whether MCP also returns the picture at a record's `path`.
     image: bool = False
 
@@ -67,7 +69,7 @@ COMMANDS = {command.name: command for command in (
     # Code index: building and exact lookups
     Command("index", "code"),
     Command("query", "code", reads=ALL, text=(_HIT,)),
-    Command("sig", "code", reads=ALL, text=("{path}:{line}:{signature}",)),
+    Command("sig", "code", reads=ALL, text=("{path}:{line}:{signature}",), brief="line,signature"),
     Command("show", "code", reads=ALL, text=("{path}:{line}-{end_line}\n{source}", *_FACT)),
     Command("status", "code", reads=ALL),
 

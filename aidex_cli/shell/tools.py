@@ -67,6 +67,9 @@ def tool(command: Command) -> dict[str, Any]:
             if parameter.name not in _UNLISTED:
                 uses.setdefault(parameter.name, []).append((parameter, helps[parameter.name]))
     properties.update({name: _property(command, used) for name, used in uses.items()})
+    if command.brief:
+        hint = f"{command.brief} is much shorter"
+        properties["fields"] = {"type": "array", "items": {"type": "string"}, "description": hint}
     properties["project"] = {"type": "string"}
     if command.capped and any(action.reads for action in actions):
         properties["limit"] = properties["offset"] = {"type": "integer"}

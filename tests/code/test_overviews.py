@@ -63,6 +63,7 @@ def test_tree(aidex, shop, mcp):
 
 
 def test_tree_with_git_states_and_changes(aidex, shop, tmp_path):
+    assert not any("git" in each for each in aidex("tree", "--git").records)
     git(tmp_path, "init", "--quiet", "--bare", "origin")
     git(shop, "remote", "add", "origin", tmp_path / "origin")
     git(shop, "push", "--quiet", "origin", "main")
@@ -105,3 +106,10 @@ def test_a_go_file_is_no_entry_point_by_its_name(aidex, project):
         "app.py",
         "cmd/run.go",
     ]
+
+
+def test_a_type_is_counted_only_in_its_own_language(aidex, project):
+    write(
+        project, {"a.sql": "CREATE TABLE files (id INT);\n", "a.py": "files = 1\n", "b.py": "print(files)\n"}
+    )
+    assert [each["files"] for each in aidex("summary").records if each["type"] == "type"] == [1]

@@ -149,14 +149,10 @@ class Codebase:
         condition, values = Term(name, "exact", ignore_case=False).files_condition()
         return self.files(f"id IN (SELECT id FROM places WHERE {condition})", *values)
 
-    def spread(self, name: str, *, exactly: bool = False) -> int:
-        """How many files `name` occurs in. Telling upper from lower case means reading their rows."""
-        phrase = '"' + name.lower().replace('"', '""') + '"'
-        sql, values = "SELECT count(*) FROM names WHERE names MATCH ?", [phrase]
-        if exactly:
-            sql += " AND (SELECT instr(packed, CAST(? AS BLOB)) FROM places WHERE id = names.rowid)"
-            values.append(f"\n{name}\t")
-        return int(self.index.rows(sql, values)[0][0])
+    def spread(self, name: str) -> int:
+        """How many files `using` would give."""
+        condition, values = Term(name, "exact", ignore_case=False).files_condition()
+        return int(self.index.rows(f"SELECT count(*) FROM places WHERE {condition}", values)[0][0])
 
     def importing(self, text: str) -> list[File]:
         """The files with `text` in the JSON of their imports."""

@@ -20,7 +20,7 @@ MOST_HELD = 500
 # A name that has more definitions than this says too little for a match on it to be followed further.
 _DISTINCTIVE = 3
 
-_CALLS: tuple[Role, ...] = ("call",)
+CALLS: tuple[Role, ...] = ("call",)
 
 
 def targets_of(codebase: Codebase, target: Target) -> list[Definition]:
@@ -98,7 +98,7 @@ def _callers(
         groups = [(bare, frontier)] if bare and level == 1 else by_name(frontier)
         for name, group in groups:
             every, within = bool(bare) and level == 1, wanted if level == depth else bool
-            yield from uses(resolver, name, group, _CALLS, every=every, within=within)
+            yield from uses(resolver, name, group, CALLS, every=every, within=within)
 
     def fresh(use: Use) -> bool:
         nonlocal any_listed

@@ -90,7 +90,7 @@ class Journal:
             with sqlite.transaction(self._db):
                 yield
         except store.DAMAGE:
-            with suppress(FileNotFoundError):
+            with suppress(OSError):  # Windows deletes no open file.
                 os.unlink(self._path)
 
     def _time_of(self, path: str) -> float:

@@ -45,6 +45,9 @@ class Repository:
             return self._paths("ls-tree", "-r", "-z", "--name-only", "HEAD")
         return self._paths("diff-tree", "-r", "-z", "--name-only", commit, "HEAD")
 
+    def has_remote(self) -> bool:
+        return bool(self.ask("remote"))
+
     def unpushed(self) -> list[str]:
         if not self.ask("for-each-ref", "--count=1", "refs/remotes"):
             return self.committed_since(None)
