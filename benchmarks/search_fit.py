@@ -10,7 +10,7 @@ from aidex_cli.search.signals import Candidate
 from benchmarks.search_sets import Query
 
 # A docstring query counts for this much of a labelled one, which is more like what is really asked.
-DOC_WEIGHT = 0.2
+DOC_WEIGHT = 0.1
 RIDGE = 0.4
 # Every other signal is evidence of a match, and may not count against one.
 PRIORS = {"type", "callable", "size"}

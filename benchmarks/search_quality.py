@@ -29,8 +29,10 @@ TARGETS = {"exact": 0.85, "hybrid": 0.89}
 GROUPS = {
     "Words in the span (BM25)": ["words"],
     "The definition's name": ["name"],
+    "Its name with its owner and path": ["full_name"],
+    "How few candidates share its name": ["unique"],
     "An exact name": ["exact"],
-    "The file's name": ["file_name", "file_subject"],
+    "The file's name": ["file_name", "file_rarest", "file_subject"],
     "Its folders": ["folder", "folder_name"],
     "Words in the rest of the file": ["file_coverage"],
     "Phrases": ["phrases"],

@@ -13,21 +13,24 @@ FIXED = {"exact": 8.0, "test": -4.0, "side": -2.5, "prose": 1.0, "asked_for": 2.
 
 # With words alone, with words and meaning, and with meaning alone. docs/search.md says what each is.
 FITTED = {
-    "file_name": (4.1, 2.7, 0.0),
-    "file_subject": (1.5, 1.3, 0.0),
-    "folder": (1.9, 1.4, 0.0),
+    "file_name": (2.3, 1.2, 0.0),
+    "file_rarest": (1.4, 1.2, 0.0),
+    "file_subject": (1.5, 1.2, 0.0),
+    "folder": (1.5, 1.1, 0.0),
     "folder_name": (1.1, 0.9, 0.0),
-    "file_coverage": (0.9, 0.9, 0.0),
+    "file_coverage": (0.8, 0.9, 0.0),
     "phrases": (2.3, 1.7, 0.0),
     "file_comments": (2.0, 1.7, 2.4),
-    "file_users": (0.9, 1.1, 1.5),
-    "name": (3.9, 3.5, 0.0),
-    "type": (0.6, 0.3, 1.2),
-    "callable": (1.0, 0.9, 1.5),
-    "size": (1.0, 1.2, 1.4),
-    "words": (3.8, 3.0, 0.0),
-    "file_meaning": (0.0, 2.7, 7.6),
-    "meaning": (0.0, 3.8, 8.4),
+    "file_users": (1.4, 1.4, 1.6),
+    "name": (3.2, 3.4, 0.0),
+    "full_name": (1.9, 1.3, 0.0),
+    "unique": (0.6, 0.8, 0.4),
+    "type": (0.4, 0.5, 1.1),
+    "callable": (0.9, 1.1, 1.4),
+    "size": (1.1, 1.2, 1.3),
+    "words": (3.2, 2.2, 0.0),
+    "file_meaning": (0.0, 2.7, 8.1),
+    "meaning": (0.0, 3.3, 8.1),
 }
 
 # A file's next hit loses this much, and later ones more, so that one file does not fill the page.

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from heapq import nlargest
@@ -86,11 +87,13 @@ class Candidates:
         places = places_of(self._index, ids)
         of_file = self._of_files({id >> BITS: place.path for id, place in places.items()})
         top = max(bm25.values(), default=0) or 1
+        namesakes = Counter(place.name for place in places.values())
         candidates = []
         for id, place in places.items():
             signals = {
                 **of_file[id >> BITS],
                 **self._of_place(place, defined.get(id, 0) * self._question.is_name),
+                "unique": 1 / namesakes[place.name],
                 "words": bm25.get(id, 0) / top,
             }
             candidates.append(Candidate(id, place, signals, strengths.get(id, {})))
@@ -151,6 +154,7 @@ class Candidates:
             [(users,)] = self._index.rows("SELECT count(*) FROM names(?)", (words.phrase(stem.lower()),))
             found[file] = {
                 "file_name": explained * math.sqrt(_dot(held, weights)),
+                "file_rarest": max(map(mul, held, weights), default=0) / (max(weights, default=0) or 1),
                 "file_subject": explained * sum(held[:1]),
                 "folder": _dot(in_folder, weights),
                 "folder_name": question.overlap(folder.rpartition("/")[2]).explained,
@@ -167,9 +171,11 @@ class Candidates:
 
     def _of_place(self, place: Place, exact: float) -> Signals:
         held, explained = self._question.overlap(place.name)
+        around = (self._question.overlap(each).held for each in (place.path, place.symbol.rpartition(".")[0]))
         is_type = place.kind in TYPES or place.kind == "module"
         return {
             "name": explained * math.sqrt(_dot(held, self._leading)),
+            "full_name": _dot(map(max, held, *around), self._found.weights),
             # A type comes before its constructor, and either before a field of that name.
             "exact": exact * (1.0 if is_type else 0.5 if place.kind == "field" else 0.8),
             "type": is_type,
