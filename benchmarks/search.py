@@ -1,7 +1,9 @@
 """The speed of search on Django 5.2, beside codegraph, and how soon embedding pays.
 
-python -m benchmarks.search
+python -m benchmarks.search [index] [embed] [speed]
 
+`embed` times a first embedding, which takes minutes. Without it, `speed` takes its vectors from the
+cache that any earlier run has left.
 The queries in search_django.json are model-labelled, and no weight was fitted on them.
 """
 
@@ -11,6 +13,7 @@ import shutil
 import signal
 import statistics
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import cycle
@@ -23,7 +26,9 @@ from benchmarks.index import init_codegraph, parse_floor
 from benchmarks.search_sets import ndcg, queries_in
 
 QUERIES = queries_in(Path(__file__).with_name("search_django.json"))
+VECTORS = harness.CACHE / "django-vectors.db"
 EARLY_SECONDS = 30
+PARTS = ("index", "embed", "speed")
 
 
 def quality(root: Path, mode: str) -> float:
@@ -79,6 +84,16 @@ def embedding(table: Table, root: Path) -> None:
     )
 
 
+def embed_from_cache(root: Path) -> None:
+    """With the vectors of earlier runs, to which this one's are then added."""
+    used = Path(os.environ["AIDEX_HOME"], "vectors.db")
+    if VECTORS.exists() and not used.exists():
+        used.parent.mkdir(exist_ok=True)
+        shutil.copy(VECTORS, used)
+    run(harness.aidex(), "index", "--embed", cwd=root)
+    shutil.copy(used, VECTORS)
+
+
 def searching(table: Table, root: Path, theirs: Path) -> None:
     aidex, codegraph = harness.aidex(), harness.codegraph()
 
@@ -120,15 +135,22 @@ def searching(table: Table, root: Path, theirs: Path) -> None:
 
 
 def main() -> None:
+    parts = sys.argv[1:] or PARTS
+    if not {*parts} <= {*PARTS}:
+        raise SystemExit(__doc__)
     with harness.scratch() as folder:
         os.environ["CODEGRAPH_NO_DAEMON"] = "1"  # Or its server would outlive the benchmark.
         root = harness.django(folder)
         theirs = shutil.copytree(root, folder / "theirs")
         table = Table("Search on Django 5.2")
-        indexing(table, root)
-        embedding(table, root)
-        init_codegraph(theirs)
-        searching(table, root, theirs)
+        if "index" in parts:
+            indexing(table, root)
+        if "embed" in parts:
+            embedding(table, root)
+        if "speed" in parts:
+            embed_from_cache(root)
+            init_codegraph(theirs)
+            searching(table, root, theirs)
 
 
 if __name__ == "__main__":
