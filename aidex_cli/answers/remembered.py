@@ -66,11 +66,12 @@ class Memory:
         from aidex_cli.workspace import task_store
 
         def fields(id: int, hit: retrieval.Hit) -> Record:
-            record = task_store.record(
-                memory(), task_store.load(memory(), id, deleted=True), known(self._reader)
-            )
+            task = task_store.load(memory(), id, deleted=True)
+            record = task_store.record(memory(), task, known(self._reader))
             kept = {field: record[field] for field in ("id", "title", "status", "project")}
-            return {**kept, "text": words.excerpt(hit.text or hit.title, query)}
+            # A task's own passage ends in its tags, which alone say nothing of it.
+            said = hit.key != id or task.summary or task.description or task.instruction
+            return {**kept, "text": words.excerpt(hit.text if said else hit.title, query)}
 
         best: dict[int, retrieval.Hit] = {}
         for hit in found:

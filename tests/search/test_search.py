@@ -194,6 +194,11 @@ def test_scope_reaches_other_projects_and_their_memory(aidex, tmp_path):
     assert len(aidex("search", "walrus", "--scope", "all").records) == 6
 
 
+def test_a_task_with_only_tags_is_shown_by_its_title(aidex):
+    aidex("task", "add", "Pool panic", "--tags", "bug")
+    assert aidex("search", "pool panic").record["text"] == "Pool panic"
+
+
 def test_meaning_is_offered_once_and_a_semantic_search_names_the_fix(aidex):
     [offer] = aidex("search", "card").warnings
     assert "aidex index --embed" in offer
