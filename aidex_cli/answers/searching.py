@@ -1,5 +1,6 @@
 """One ranking over the code, docs and memory of some projects."""
 
+import os
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -90,7 +91,7 @@ class Search:
             with self._tolerating(project):
                 index = self.index(project)
                 for place, score in span_search.find(index, question, only, self.mode, limit, repeat):
-                    key = (f"{project.root}/{place.path}", place.line, place.symbol)
+                    key = (os.path.normpath(f"{project.root}/{place.path}"), place.line, place.symbol)
                     fields = partial(self._fields, project, place, question)
                     yield Hit("doc" if place.prose else "code", key, score, fields, project, place)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import apsw
 
+from aidex_cli.code.projects.registry import folder_of
 from aidex_cli.core.errors import BadInput, NotFound, did_you_mean
 from aidex_cli.core.identity import Identity, attach, identify, root_commit
 from aidex_cli.core.memory import memory
@@ -28,7 +29,7 @@ def adopt(project: Project, source: str | None, cwd: str, *movers: Mover) -> Rec
     checkouts: list[Any] = db.execute(
         "SELECT id, root FROM checkouts WHERE project_id = ? ORDER BY created_at DESC", (wanted,)
     ).fetchall()
-    folder = _folder(source or "", cwd)
+    folder = folder_of(source or "", cwd)
     checkouts.sort(key=lambda row: (row[1] != folder, os.path.basename(row[1] or name) != name))
     gone = (checkout for checkout, root in checkouts if root is None or not os.path.isdir(root))
     adopted = Identity(wanted, next(gone, own.checkout))
@@ -59,7 +60,7 @@ def _source(
     if source is None:
         fitting = [row for row in rows if commit and row[2] == commit]
     else:
-        folder = _folder(source, cwd)
+        folder = folder_of(source, cwd)
         fitting = [row for row in rows if row[3] == folder] or [row for row in rows if source in row[:2]]
     projects = {row[0]: row for row in fitting}
     if len(projects) > 1:
@@ -71,7 +72,3 @@ def _source(
         hint = did_you_mean(source or "", (row[1] for row in rows)) or " See `aidex project list`."
         raise NotFound(f"No other project is {source}.{hint}")
     return fitting[0][0], fitting[0][1]
-
-
-def _folder(source: str, cwd: str) -> str:
-    return os.path.realpath(os.path.join(cwd, os.path.expanduser(source)))

@@ -84,15 +84,14 @@ def unlink(project: Project, entry: Entry) -> None:
 
 def selected(found: Iterable[Entry], names: Sequence[str], tags: Sequence[str]) -> list[Entry]:
     """Those with any of the tags, and whose name or folder fits any of the globs."""
-    from fnmatch import fnmatchcase
+    from fnmatch import fnmatch
 
     wanted = {tag.strip().lower() for tag in tags}
 
     def fits(entry: Entry, glob: str) -> bool:
-        known_as = entry.name.lower(), os.path.basename(entry.root).lower(), entry.root.lower()
-        return glob.lower() in known_as or any(
-            fnmatchcase(each, os.path.expanduser(glob).lower()) for each in known_as[: 2 + ("/" in glob)]
-        )
+        known_as = (entry.root,) if os.path.dirname(glob) else (entry.name, os.path.basename(entry.root))
+        glob = os.path.expanduser(glob).lower()
+        return any(each.lower() == glob or fnmatch(each.lower(), glob) for each in known_as)
 
     return [
         entry
@@ -102,9 +101,14 @@ def selected(found: Iterable[Entry], names: Sequence[str], tags: Sequence[str]) 
     ]
 
 
+def folder_of(argument: str, cwd: str) -> str:
+    """The folder that an argument would mean, spelled as roots are."""
+    return os.path.realpath(os.path.join(cwd, os.path.expanduser(argument)))
+
+
 def one(found: Sequence[Entry], argument: str, cwd: str, what: str = "listed") -> Entry:
     """The entry that a folder or a name means."""
-    folder = os.path.realpath(os.path.join(cwd, os.path.expanduser(argument)))
+    folder = folder_of(argument, cwd)
     fitting = [entry for entry in found if entry.root == folder] or [
         entry for entry in found if argument in (entry.name, os.path.basename(entry.root))
     ]
@@ -120,8 +124,8 @@ def one(found: Sequence[Entry], argument: str, cwd: str, what: str = "listed") -
 
 def named(argument: str, cwd: str) -> Project:
     """The project around a folder, listed or not, or the listed one with that name."""
-    folder = os.path.join(cwd, os.path.expanduser(argument))
-    if os.path.isdir(folder) or os.sep in argument:
+    folder = folder_of(argument, cwd)
+    if os.path.isdir(folder) or os.path.dirname(argument):
         return Project.around(folder)
     return Project.around(one(entries(), argument, cwd).root)
 

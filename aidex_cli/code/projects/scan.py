@@ -95,7 +95,7 @@ def _projects(
 
 
 def _is_excluded(path: str, pattern: str) -> bool:
-    pattern = os.path.expanduser(pattern).rstrip("/")
+    pattern = os.path.expanduser(pattern).replace(os.sep, "/").rstrip("/")
     if os.path.isabs(pattern) or pattern.startswith("."):
         return fnmatchcase(path, os.path.realpath(pattern))
     parts = pattern.count("/") + 1

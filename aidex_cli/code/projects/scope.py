@@ -58,17 +58,16 @@ def across(
         else:
             records = _from_other(each, lookup, refresh)
         for record in records:
-            if (
-                "path" not in record
-                or owners.setdefault(f"{each.root}/{record['path']}", each.root) == each.root
-            ):
+            file = "path" in record and os.path.normpath(f"{each.root}/{record['path']}")
+            if not file or owners.setdefault(file, each.root) == each.root:
                 yield record
 
 
 def home_of(project: Project, argument: str) -> Project:
     """The listed project that an absolute path outside this one lies in, as a piped record's may."""
     if os.path.isabs(argument) and not project.readings(argument):
-        roots = [each.root for each in registry.entries() if argument.startswith(os.path.join(each.root, ""))]
+        path = os.path.normpath(argument)
+        roots = [each.root for each in registry.entries() if Project(each.root).relative(path)]
         if roots:
             return Project(max(roots, key=len))
     return project
