@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import apsw
-
 from aidex_cli.core import config
 from aidex_cli.core.errors import AidexError, Unavailable
 from aidex_cli.core.project import Project
@@ -108,23 +106,6 @@ def turn_on(project: Project) -> None:
         local_model.fetch(name)
     _embedder(name).query("ready")
     config.put("embed.enabled", True, project)
-
-
-def is_downloaded(project: Project | None) -> bool:
-    """Whether the model needs no download. Loads nothing."""
-    name = config.get("embed.model", project)
-    return _is_hosted(name) or local_model.find(name) is not None
-
-
-def load_extension(db: apsw.Connection) -> None:
-    """Give a connection sqlite-vec's functions. Importing its package would load NumPy."""
-    from importlib.util import find_spec
-
-    if not db.execute("SELECT 1 FROM pragma_module_list WHERE name = 'vec0'").get:
-        package = find_spec("sqlite_vec")
-        assert package and package.origin
-        db.config(apsw.SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 1)
-        db.load_extension(os.path.join(os.path.dirname(package.origin), "vec0"))
 
 
 def _check_consent(project: Project) -> None:

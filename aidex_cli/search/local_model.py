@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aidex_cli.core.errors import Unavailable
 from aidex_cli.core.memory import home, private_folder
+from aidex_cli.core.program import cores
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -75,7 +76,7 @@ class LocalModel:
             return [first]
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+        with ThreadPoolExecutor(min(cores(), _MAX_THREADS)) as pool:
             return [first, *pool.map(self._vector, texts[1:])]
 
     def _vector(self, text: str) -> "ArrayLike":

@@ -10,8 +10,9 @@ import apsw
 from aidex_cli.core.report import progress
 from aidex_cli.core.sqlite import transaction
 from aidex_cli.search import consent
-from aidex_cli.search.embeddings import BATCH, Embedder, load_extension
+from aidex_cli.search.embeddings import BATCH, Embedder
 from aidex_cli.search.passages import EXPIRED, SHELF_MASK
+from aidex_cli.search.vector_sql import COSINE, SIGNS, SIGNS_APART, load_extension
 
 # Names from code are many, and their words say all that there is to say.
 _NEVER_EMBEDDED = ("code_entity",)
@@ -61,10 +62,10 @@ def nearest(
 ) -> dict[int, float]:
     load_extension(db)
     shortlist = db.execute(
-        f"SELECT passage FROM passage_vectors WHERE model = ? AND shelf IN ({','.join(map(str, shelves))}) "
-        f"AND +passage NOT IN ({hidden}) "
-        "ORDER BY vec_distance_hamming(vec_bit(signs), vec_quantize_binary(vec_int8(?))) LIMIT ?",
-        (embedder.id, vector, max(_SHORTLIST, limit)),
+        "SELECT passage FROM passage_vectors "
+        f"WHERE model = ?2 AND shelf IN ({','.join(map(str, shelves))}) AND +passage NOT IN ({hidden}) "
+        f"ORDER BY {SIGNS_APART} LIMIT ?3",
+        (vector, embedder.id, max(_SHORTLIST, limit)),
     )
     found = cosines(db, embedder, vector, [id for (id,) in shortlist])
     return dict(sorted(found.items(), key=lambda item: -item[1])[:limit])
@@ -73,8 +74,8 @@ def nearest(
 def cosines(db: apsw.Connection, embedder: Embedder, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
     """For those of the passages that have been embedded."""
     rows = db.execute(
-        "SELECT passage, coalesce(1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)), 0) "
-        "FROM json_each(?) CROSS JOIN passage_vectors ON passage = value AND model = ?",
+        f"SELECT passage, {COSINE} FROM json_each(?2) "
+        "CROSS JOIN passage_vectors ON passage = value AND model = ?3",
         (vector, json.dumps([*ids]), embedder.id),
     )
     return dict(rows)
@@ -91,8 +92,8 @@ def _embed_next(db: apsw.Connection, embedder: Embedder, shelf: int) -> int:
     with transaction(db):
         # A passage may have been removed, or embedded by another process, in the meantime.
         db.executemany(
-            "INSERT OR IGNORE INTO passage_vectors SELECT id, :model, :shelf, "
-            "vec_quantize_binary(vec_int8(:vector)), :vector FROM passages WHERE id = :id",
-            ({**place, "id": row[0], "vector": vector} for row, vector in zip(rows, vectors, strict=True)),
+            "INSERT OR IGNORE INTO passage_vectors "
+            f"SELECT id, ?2, ?3, {SIGNS}, ?1 FROM passages WHERE id = ?4",
+            ((vector, embedder.id, shelf, row[0]) for row, vector in zip(rows, vectors, strict=True)),
         )
     return len(rows)

@@ -67,11 +67,6 @@ def remove(db: apsw.Connection, source: str, keys: Iterable[Key]) -> None:
     _remove_where(db, _BY_KEYS, source, json.dumps([*keys]))
 
 
-def remove_under(db: apsw.Connection, source: str, prefix: str) -> None:
-    """Remove the passages whose keys start with `prefix`."""
-    _remove_where(db, "source = ? AND key >= ? AND key < ?", source, prefix, prefix + "\U0010ffff")
-
-
 def clear(db: apsw.Connection, source: str, owner: str) -> None:
     for shelf in shelves(db, [source], [owner]):
         _remove_where(db, f"id & {SHELF_MASK} = ?", shelf)

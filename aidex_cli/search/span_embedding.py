@@ -19,6 +19,7 @@ from aidex_cli.search import embeddings, gists, retrieval, span_vectors
 from aidex_cli.search.embeddings import BATCH, Embedder
 from aidex_cli.search.places import places_of
 from aidex_cli.search.span_store import ALL_DONE, BITS, FILE_DONE, WHOLE
+from aidex_cli.search.vector_sql import SIGNS, load_extension
 
 # One vector for each file of the product, then its definitions, then the rest likewise.
 _ORDER = (
@@ -33,7 +34,7 @@ _GIST_SHARE = 0.5
 # Spans are read this many at a time, however many a file has.
 _AT_ONCE = 2000
 
-_PUT = "INSERT OR REPLACE INTO span_vectors VALUES (?1, vec_quantize_binary(vec_int8(?2)), ?2)"
+_PUT = f"INSERT OR REPLACE INTO span_vectors VALUES (?2, {SIGNS}, ?1)"
 
 
 class _File(NamedTuple):
@@ -76,7 +77,7 @@ def complete(project: Project, *, turn_on: bool) -> Record:
 def catch_up(index: Index, embedder: Embedder, seconds: float = math.inf) -> int:
     """Returns how many vectors were added. The caller holds the lock for embedding."""
     deadline, db = time.monotonic() + seconds, index.db
-    embeddings.load_extension(db)
+    load_extension(db)
     with transaction(db):
         if store.meta(db, "model") != embedder.id:
             db.execute("DELETE FROM span_vectors; UPDATE texts SET embedded = 0")
@@ -157,7 +158,7 @@ def _embed(db: apsw.Connection, embedder: Embedder, batch: Sequence[_Item]) -> i
         same = "SELECT 1 FROM files WHERE id = ? AND path = ? AND digest = ?"
         files = {item.file for item in batch}
         files = {file for file in files if db.execute(same, (file.id, file.path, file.digest)).get}
-        db.executemany(_PUT, [(item.id, vector) for item, vector in vectors.items() if item.file in files])
+        db.executemany(_PUT, [(vector, item.id) for item, vector in vectors.items() if item.file in files])
         for file, stage, id, _ in batch:
             if not id and file in files:
                 db.execute(
@@ -181,4 +182,4 @@ def _blend(db: apsw.Connection, file: _File) -> None:
         vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
         centre = vectors[1:].sum(0)
         blended = centre / max(numpy.linalg.norm(centre), 1e-9) + _GIST_SHARE * vectors[0]
-        db.execute(_PUT, (file.ids[1], embeddings.as_bytes(blended[None])[0]))
+        db.execute(_PUT, (embeddings.as_bytes(blended[None])[0], file.ids[1]))

@@ -10,13 +10,12 @@ from aidex_cli.code import store
 from aidex_cli.code.index import Index
 from aidex_cli.core import sqlite
 from aidex_cli.core.report import warn
-from aidex_cli.search.embeddings import CATCH_UP_SECONDS, TURN_ON, Embedder, load_extension
+from aidex_cli.search.embeddings import CATCH_UP_SECONDS, TURN_ON, Embedder
 from aidex_cli.search.span_store import ALL_DONE, WHOLE
+from aidex_cli.search.vector_sql import COSINE, SIGNS_APART, load_extension
 
 # At least this many, chosen by their signs alone, are compared exactly.
 _SHORTLIST = 400
-
-_COSINE = "coalesce(1 - vec_distance_cosine(vec_int8(vector), vec_int8(?1)), 0)"
 
 
 def pending(index: Index, embedder: Embedder) -> int:
@@ -43,7 +42,7 @@ def nearest(index: Index, vector: bytes, condition: str, limit: int) -> dict[int
     load_extension(index.db)
     shortlist = index.rows(
         f"SELECT id FROM span_vectors INDEXED BY span_signs WHERE {condition.format(id='+id')} "
-        "ORDER BY vec_distance_hamming(vec_bit(signs), vec_quantize_binary(vec_int8(?))) LIMIT ?",
+        f"ORDER BY {SIGNS_APART} LIMIT ?2",
         (vector, max(_SHORTLIST, 4 * limit)),
     )
     return cosines(index, vector, (id for (id,) in shortlist))
@@ -51,7 +50,7 @@ def nearest(index: Index, vector: bytes, condition: str, limit: int) -> dict[int
 
 def cosines(index: Index, vector: bytes, ids: Iterable[int]) -> dict[int, float]:
     """For those of the spans that have been embedded."""
-    sql = f"SELECT value, {_COSINE} FROM json_each(?2) CROSS JOIN span_vectors ON span_vectors.id = value"
+    sql = f"SELECT value, {COSINE} FROM json_each(?2) CROSS JOIN span_vectors ON span_vectors.id = value"
     return dict(index.rows(sql, (vector, json.dumps([*ids]))))
 
 
@@ -59,6 +58,6 @@ def representatives(index: Index, vector: bytes, wholes: Iterable[int], conditio
     """The nearest span of each file; the file itself while it has no other vector."""
     sql = (
         f"SELECT id FROM span_vectors WHERE id >= ?2 - {WHOLE} AND id < ?2 AND {condition.format(id='+id')} "
-        f"ORDER BY {_COSINE} DESC LIMIT 1"
+        f"ORDER BY {COSINE} DESC LIMIT 1"
     )
     return [(index.rows(sql, (vector, whole)) or [(whole,)])[0][0] for whole in wholes]

@@ -37,6 +37,7 @@ def _dispensable() -> Iterator[None]:
         try:
             yield
         except (apsw.CorruptError, apsw.NotADBError):
+            sqlite.forget(_path())  # Windows deletes no file that is open.
             os.unlink(_path())
 
 

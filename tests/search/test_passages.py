@@ -69,10 +69,8 @@ def test_a_passage_is_replaced_moved_and_removed():
     assert keys("gamma beta") == []
 
 
-def test_keys_are_removed_by_prefix():
-    passages.put(memory(), "vault", "shop", [Passage(key, "alpha") for key in ("a/1", "a/2", "ab/1")])
-    passages.remove_under(memory(), "vault", "a/")
-    assert keys("alpha") == ["ab/1"]
+def test_passages_are_read_by_key():
+    passages.put(memory(), "vault", "shop", [Passage(key, "alpha") for key in ("a/2", "ab/1")])
     assert passages.get(memory(), "vault", ["ab/1", "a/1"]) == {"ab/1": Passage("ab/1", "alpha")}
 
 
