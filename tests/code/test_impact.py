@@ -178,3 +178,14 @@ def test_a_dotted_path_in_a_string(aidex, project):
 def test_a_test_that_uses_the_type_of_a_changed_method(aidex, project):
     write(project, {"tests/test_card.py": "from shop.pay import Card\ndef test_it(run):\n    run(Card)\n"})
     assert ("tests/test_card.py", 1, False) in reached(aidex, "Card.swipe", "--tests")
+
+
+def test_a_member_that_is_imported_by_name(aidex, project):
+    write(
+        project,
+        {
+            "web/api.js": "const api = {\n  fetchAll() {},\n};\nmodule.exports = api;\n",
+            "web/page.js": "const { fetchAll } = require('./api');\nfunction f() {\n retry(fetchAll);\n}\n",
+        },
+    )
+    assert ("f", 1, True) in reached(aidex, "web/api.js:2")

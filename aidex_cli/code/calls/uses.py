@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -64,48 +65,54 @@ def _spelled(
     within: Callable[[str], bool],
 ) -> Iterator[Use]:
     wanted = set(targets)
+    few = targets if len(targets) <= _MOST_OWNERS else ()
+    owners = {each.parent.rpartition(".")[2] for each in few if each.parent}
+    overridden = cache(lambda: {each for target in targets for each in _overridden(resolver, target)})
+
+    def judged(file: File, line: int, spelling: str) -> Iterator[Use]:
+        meanings = resolver.meanings(file, line, spelling, called="ref" not in roles) if targets else [None]
+        for meant in (_definitions(resolver, meaning) for meaning in meanings):
+            if hit := next((each for each in meant or () if each in wanted), None):
+                yield Use(file, line, spelling, hit, certain=True)
+            elif meant and overridden().intersection(meant):
+                yield Use(file, line, spelling, meant[0], certain=False, likely=True)
+            elif spelling == name and (
+                every or (meant is None and any(may_mean(file, line, target) for target in targets))
+            ):
+                likely = meant is None and any(map(file.places, owners))
+                yield Use(file, line, spelling, None, certain=False, likely=likely)
+
+    for file, places in _places(resolver, name, targets, roles, every, within):
+        for _, group in groupby(sorted(places), lambda place: place[0]):
+            if found := [use for place in group for use in judged(file, *place)]:
+                yield max(found, key=lambda use: use.certain)
+
+
+def _places(
+    resolver: Resolver,
+    name: str,
+    targets: Sequence[Definition],
+    roles: Collection[Role],
+    every: bool,
+    within: Callable[[str], bool],
+) -> Iterator[tuple[File, set[tuple[int, str]]]]:
+    """Each file's lines that are worth resolving, with the name or alias that stands there."""
     families = {target.file.dialect.family for target in targets}
     homes = {target.file for target in targets}
-    owners = {
-        each.parent.rpartition(".")[2] for each in targets if each.parent and len(targets) <= _MOST_OWNERS
-    }
     members = "ref" in roles and targets and all(each.kind in ("field", "method") for each in targets)
-    overridden: set[Definition] | None = None
-
-    def possible(file: File, line: int) -> bool:
-        return not targets or any(may_mean(file, line, target) for target in targets)
-
     spellings = {file: {name} for file in resolver.codebase.using(name)}
     for file, alias in _aliases(resolver, name, targets):
         spellings.setdefault(file, set()).add(alias)
     for file in sorted(spellings, key=lambda each: (each not in homes, each.path)):
-        if (not every and families and file.dialect.family not in families) or not within(file.path):
+        if (not every and file.dialect.family not in families) or not within(file.path):
             continue
-        places = {
-            (line, each) for each in spellings[file] for line, role in file.places(each) if role in roles
-        }
-        if members and file not in homes and file.dialect.unit == "file" and not file.dialect.typed:
-            # In Python and JavaScript no bare name is another file's member, and most are variables.
+        found = [(line, each, role) for each in spellings[file] for line, role in file.places(each)]
+        places = {(line, each) for line, each, role in found if role in roles}
+        # In Python and JavaScript, only an import makes a bare name another file's member.
+        explicit = file.dialect.unit == "file" and not file.dialect.typed
+        if members and explicit and file not in homes and all(role != "import" for *_, role in found):
             places = {place for place in places if is_reached(file, *place)}
-        for line, group in groupby(sorted(places), lambda place: place[0]):
-            found = []
-            for _, spelling in group:
-                meanings = (
-                    resolver.meanings(file, line, spelling, called="ref" not in roles) if targets else [None]
-                )
-                for meant in (_definitions(resolver, meaning, spelling) for meaning in meanings):
-                    if hit := next((each for each in meant or () if each in wanted), None):
-                        found.append(Use(file, line, spelling, hit, certain=True))
-                        continue
-                    if meant and overridden is None:
-                        overridden = {each for target in targets for each in _overridden(resolver, target)}
-                    if meant and overridden and overridden.intersection(meant):
-                        found.append(Use(file, line, spelling, meant[0], certain=False, likely=True))
-                    elif spelling == name and (every or (meant is None and possible(file, line))):
-                        likely = meant is None and any(map(file.places, owners))
-                        found.append(Use(file, line, spelling, None, certain=False, likely=likely))
-            if found:
-                yield max(found, key=lambda use: use.certain)
+        yield file, places
 
 
 def is_reached(file: File, line: int, name: str) -> bool:
@@ -131,7 +138,7 @@ def may_mean(file: File, line: int, target: Definition) -> bool:
     )
 
 
-def _definitions(resolver: Resolver, meaning: Meaning, name: str) -> list[Definition] | None:
+def _definitions(resolver: Resolver, meaning: Meaning) -> list[Definition] | None:
     """To call a module is to call what it exports."""
     if not isinstance(meaning, Module):
         return meaning
@@ -139,7 +146,7 @@ def _definitions(resolver: Resolver, meaning: Meaning, name: str) -> list[Defini
 
 
 def called(resolver: Resolver, file: File, line: int, name: str) -> list[list[Definition] | None]:
-    return [_definitions(resolver, each, name) for each in resolver.meanings(file, line, name, called=True)]
+    return [_definitions(resolver, each) for each in resolver.meanings(file, line, name, called=True)]
 
 
 def is_constructor(method: Definition) -> bool:
