@@ -38,7 +38,7 @@ def set_(call: Call, id: str, value: Annotated[str, Prose()], *, text: bool = Fa
 
     Args:
         id: The control's name.
-        value: A number if it reads as one, else text.
+        value: A number if it reads as one, 1 or 0 for true or false, else text.
         text: Send it as a string (even if numeric).
 
     Example:

@@ -81,7 +81,7 @@ def query(
 
     Args:
         since: Only entries from this time on, such as 5m.
-        level: Only these levels.
+        level: Only these levels (exactly, not a minimum).
         source: Only these sources.
         contains: Only entries with this text in their message or data, in any case.
         after: Only entries after this one (an id).
@@ -118,7 +118,7 @@ def tail(
 
     Args:
         since: Start from this time, such as 5m.
-        level: Only these levels.
+        level: Only these levels (exactly, not a minimum).
         source: Only these sources.
         contains: Only entries with this text in their message or data, in any case.
         after: Start after this id.

@@ -37,7 +37,7 @@ def set_(
         id: The widget's name.
         value: A number or text. A plot appends a number, and a JSON list replaces its history. A control
             takes it only as its first value: change that with `aidex control set`.
-        type: Needed for a new widget.
+        type: What it shows. A new widget is a label unless this says otherwise.
         group: The heading that it goes under.
         label: Its caption.
         order: Its place in the group.

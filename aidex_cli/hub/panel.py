@@ -9,6 +9,9 @@ from aidex_cli.core.service import Running
 from aidex_cli.hub.client import ask, polls
 from aidex_cli.hub.writing import check_size, json_or_text
 
+# A control is a number or a text, and a program would take the text "false" for true.
+_SWITCHES = {"true": 1, "false": 0}
+
 
 def _value(text: str, kinds: tuple[type, ...] = (int, float)) -> Any:
     value = json_or_text(text)
@@ -24,7 +27,7 @@ def widgets(
 def post(hub: Running, id: str, value: str | None, fields: Mapping[str, Any]) -> list[Record]:
     """Create or change a widget. Unlike a program on the wire, a user is told of what would be ignored."""
     check_size("The widget", id, value, *(each for each in fields.values() if isinstance(each, str)))
-    kind = fields["type"] or next((each["type"] for each in widgets(hub, [id])), None)
+    kind = fields["type"] or next((each["type"] for each in widgets(hub, [id])), "label")
     parsed = value and _value(value, (int, float, list) if kind == "plot" else (int, float))
     if kind == "plot" and isinstance(parsed, str):
         raise BadInput(f"A plot takes a number, or a list like [1,2,3], not {value!r}.")
@@ -33,7 +36,7 @@ def post(hub: Running, id: str, value: str | None, fields: Mapping[str, Any]) ->
 
         if not colour(fields["color"]):
             raise BadInput("--color must be cyan, blue, green, orange, purple, yellow, red or like #0af.")
-    return widgets(hub, [ask(hub, "/panel", id=id, value=parsed, **fields)["id"]])
+    return widgets(hub, [ask(hub, "/panel", id=id, value=parsed, **{**fields, "type": kind})["id"]])
 
 
 def clear(hub: Running, ids: Sequence[str]) -> list[Record]:
@@ -54,7 +57,9 @@ def controls(hub: Running, ids: Sequence[str], after: int | None, wait: float | 
 
 def set_control(hub: Running, id: str, value: str, text: bool) -> Record:
     check_size("The value", id, value)
-    return dict(ask(hub, "/aidex/request", id=id, value=value if text else _value(value)))
+    return dict(
+        ask(hub, "/aidex/request", id=id, value=value if text else _SWITCHES.get(value, _value(value)))
+    )
 
 
 def press(hub: Running, ids: Sequence[str]) -> Iterator[Record]:

@@ -163,3 +163,10 @@ def test_bad_subscriptions(hub):
 def test_a_negative_value_is_not_taken_for_an_option(hub, aidex):
     assert aidex("control", "set", "gain", "-5").record["value"] == -5
     assert aidex("panel", "set", "heat", "-1.5", "--type", "gauge", "--min", "-20").record["value"] == -1.5
+
+
+def test_a_boolean_reaches_a_program_as_a_toggle_would_send_it(hub, mcp):
+    mcp("control", action="set", id="on", value=True)
+    mcp("control", action="set", id="off", value=False)
+    mcp("control", action="set", id="word", value="false", text=True)
+    assert json.dumps(hub.get("/control")[1]) == '{"on": 1, "off": 0, "word": "false"}'

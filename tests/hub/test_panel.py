@@ -121,7 +121,7 @@ def test_the_commands(hub, aidex):
     assert aidex("panel", "set", "p", 6).record["mean"] == 3
     assert aidex("panel", "list", "p", "--samples").record["samples"] == [1, 2, 6]
     assert "A plot takes a number" in aidex("panel", "set", "p", "high", status=2).error
-    assert "needs a type" in aidex("panel", "set", "new", 1, status=2).error
+    assert aidex("panel", "set", "new", 1).record["type"] == "label"
     assert "--color" in aidex("panel", "set", "q", "--color", "mauve", status=2).error
 
 

@@ -93,3 +93,12 @@ def test_a_narrow_window_shows_every_tab_and_fills_its_width(view, project):
     page.set_viewport_size({"width": 480, "height": 800})
     expect(page.get_by_role("navigation").get_by_role("link", name="Settings")).to_be_in_viewport()
     expect(page.locator(".side").first).to_have_css("width", "480px")
+
+
+def test_going_back_to_another_tab_closes_a_dialog(view):
+    page = view("search")
+    page.get_by_role("navigation").get_by_role("link", name="Tasks").click()
+    page.get_by_role("button", name="New task").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)

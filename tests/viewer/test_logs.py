@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.hub.wire import Hub
-from tests.viewer.controls import click
+from tests.viewer.controls import click, submit
 
 
 def test_entries_arrive_and_can_be_filtered_paused_and_cleared(view, hub):
@@ -59,3 +59,15 @@ def test_a_flood_is_cut_to_the_newest_and_scrolling_up_holds_the_view(view, hub,
     aidex("log", "stop")
     Hub(aidex("log", "serve", "--detach", "--port", 0).record["port"]).log("new run")
     expect(messages).to_have_text(["new run"])
+
+
+def test_stored_entries_are_cleared_only_after_asking(view, aidex):
+    aidex("log", "serve", "--detach", "--port", 0, "--persist")
+    aidex("log", "write", "kept")
+    page = view("logs")
+    expect(page.locator(".message")).to_have_text(["kept"])
+    click(page, "Clear")
+    expect(page.get_by_role("dialog")).to_contain_text("1 stored entry")
+    assert aidex("log", "query").record["message"] == "kept"
+    submit(page, "Delete")
+    aidex("log", "query", status=1)

@@ -67,6 +67,8 @@ async function navigate() {
   document.title = [titled(tab), project && baseName(project), "aidex"].filter(Boolean).join(" · ");
   if (tab !== shown.tab || project !== shown.project) {
     shown.controller?.abort();
+    // After the browser's Back, a form would otherwise save into whichever project is then shown.
+    for (const each of document.querySelectorAll("dialog")) each.close();
     const controller = new AbortController();
     shown = { tab, project, controller, mounted: mount(tab, project, controller.signal) };
   }

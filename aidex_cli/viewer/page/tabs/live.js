@@ -16,19 +16,13 @@ export function mount(root, signal) {
   const isNewLayout = differs();
   const [board, total] = [h(".scroll.padded"), h("span.muted.grow")];
   const run = (command, given) => () => change(command, given).then(() => hurry());
+  const start = button("Start demo", run("panel demo"));
   const stop = button("Stop demo", run("panel demo", { stop: true }), "", { hidden: true });
   const pause = button("Pause", () => (pause.ariaPressed = paused = !paused), "", {
     ariaPressed: false,
     "data-shortcut": " ",
   });
-  const toolbar = h(
-    ".toolbar",
-    total,
-    button("Start demo", run("panel demo")),
-    stop,
-    pause,
-    button("Clear", run("panel clear"), "danger"),
-  );
+  const toolbar = h(".toolbar", total, start, stop, pause, button("Clear", run("panel clear"), "danger"));
   fill(root, toolbar, board);
 
   const keyOf = ({ id, type, value }) => `${type} ${type === "gauge" && typeof value === "number"} ${id}`;
@@ -64,9 +58,11 @@ export function mount(root, signal) {
       stop.hidden = !widgets.some(
         ({ id, stale, type }) => id.startsWith("demo_") && type === "plot" && !stale,
       );
+      start.hidden = !stop.hidden;
     },
     (error) => {
       write(total, "");
+      [start.hidden, stop.hidden] = [false, true];
       if (isNewLayout(error.message))
         fill(board, error.code === "unavailable" ? noHub(() => hurry()) : failed(error));
     },

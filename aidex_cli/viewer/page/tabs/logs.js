@@ -1,6 +1,7 @@
 // The Logs tab: the hub's entries as they arrive.
 
 import { ask, records } from "../api.js";
+import { form } from "../dialogs.js";
 import { fill, h, write } from "../dom.js";
 import { count } from "../format.js";
 import { change } from "../notices.js";
@@ -30,7 +31,12 @@ export function mount(root, signal) {
     ariaPressed: true,
   });
   const pause = button("Pause", () => setPaused(!paused), "", { ariaPressed: false, "data-shortcut": " " });
-  const clear = button("Clear", () => change("log clear").then(list.clear), "danger");
+  const erase = () => change("log clear").then(list.clear);
+  const confirm = () => {
+    const warning = `This deletes ${count(hub.entries, "stored entry", "stored entries")}, and cannot be undone.`;
+    form("Clear the log", h("p", warning), "Delete", erase);
+  };
+  const clear = button("Clear", () => (hub?.persist ? confirm() : erase()), "danger");
   const list = stream(signal, (on) => (follow.ariaPressed = on));
   const [notice, status] = [h(".scroll", { hidden: true }), h(".status", " ")];
   const toolbar = h(".toolbar", text, level, source, h(".grow"), follow, pause, clear);

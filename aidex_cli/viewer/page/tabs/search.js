@@ -28,12 +28,13 @@ const ROLES = {
 };
 const TONES = { code: "blue", def: "blue", doc: "cyan", task: "orange", note: "yellow", fact: "purple" };
 
+/** In a question of several words, one is marked only where a word starts: "how" is not in "show". */
 function marked(text = "", query) {
   const terms = query.match(/[\p{L}\p{N}]{3,}|\p{Ideographic}+/gu);
   if (!terms) return text;
-  return text
-    .split(new RegExp(`(${terms.join("|")})`, "iu"))
-    .map((piece, at) => (at % 2 ? h("mark", piece) : piece));
+  const pieces = text.split(new RegExp(`(${terms.join("|")})`, "iu"));
+  const isInside = (at) => terms.length > 1 && /\p{Cased}$/u.test(pieces[at - 1]) && /^\p{Ll}/u.test(pieces[at]);
+  return pieces.map((piece, at) => (at % 2 && !isInside(at) ? h("mark", piece) : piece));
 }
 
 function describe({
@@ -72,7 +73,7 @@ function card(hit, query, at) {
       h("small.clip.grow", place),
       hit.project && badge(baseName(hit.project)),
     ),
-    hit.text && h(isCode ? "pre" : "p.brief.muted", marked(hit.text, query)),
+    hit.text && h(isCode ? "pre.brief" : "p.brief.muted", marked(hit.text, query)),
   );
 }
 

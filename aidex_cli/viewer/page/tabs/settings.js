@@ -7,6 +7,8 @@ import { badge, button, failed, field, progressBar, sentence } from "../parts.js
 import { clients } from "./settings/clients.js";
 
 const PROVIDERS = ["anthropic", "huggingface", "ollama", "openai", "openrouter"];
+// A setting's own help names others by their keys, which this page does not show.
+const NAMES = { "llm.model": "the language model", "embed.model": "embedding model" };
 
 export async function mount(root, signal) {
   let settings;
@@ -33,8 +35,10 @@ export async function mount(root, signal) {
     await saving;
   }
 
+  const helpOf = (key) => settings[key].help.replace(/\w+\.model/g, (name) => NAMES[name] ?? name);
+
   function text(label, key, more = {}) {
-    const { value = "", help } = settings[key];
+    const { value = "" } = settings[key];
     const onchange = () =>
       save(
         key,
@@ -46,7 +50,7 @@ export async function mount(root, signal) {
       spellcheck: false,
       ...more,
     });
-    return field(label, input, help);
+    return field(label, input, helpOf(key));
   }
 
   function toggle(label, key, set = (on) => save(key, [`${on}`])) {
@@ -60,7 +64,7 @@ export async function mount(root, signal) {
       }
     };
     const input = h("input", { type: "checkbox", checked: settings[key].value, onchange });
-    return h("label.check", input, h("span", label, h("small", sentence(settings[key].help))));
+    return h("label.check", input, h("span", label, h("small", sentence(helpOf(key)))));
   }
 
   function tester(label, part) {

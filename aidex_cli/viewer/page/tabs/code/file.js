@@ -10,7 +10,14 @@ import { differs } from "../../timing.js";
 import { loader } from "./loader.js";
 import { sourceView } from "./source.js";
 
-const KINDS = { function: "purple", method: "purple", field: "blue", constant: "orange", variable: "blue" };
+// A kind's colour and mark. Any other is a type, marked by its first letter.
+const KINDS = {
+  function: ["purple", "ƒ"],
+  method: ["purple", "ƒ"],
+  field: ["blue", "•"],
+  variable: ["blue", "="],
+  constant: ["orange", "="],
+};
 const MOST_SIGNATURES = 3000;
 
 /** The parameters and whatever else follows the name. */
@@ -20,10 +27,11 @@ function afterName(signature, name) {
 }
 
 function signature({ path, line, kind, name, symbol, signature = "" }) {
+  const [tone, mark] = KINDS[kind] ?? ["cyan", kind[0].toUpperCase()];
   const row = h(
     "a.row",
     { href: link("code", { path, line }), title: signature, "data-key": `${line} ${symbol}` },
-    h("span.kind", { "data-tone": KINDS[kind] ?? "cyan", title: kind }, kind[0]),
+    h("span.kind", { "data-tone": tone, title: kind }, mark),
     h("span.mono.clip", name, h("span.muted", afterName(signature, name))),
   );
   row.style.setProperty("--depth", symbol.slice(0, -name.length).split(".").length - 1);
@@ -62,11 +70,7 @@ export function fileView(signal) {
         records("sig", { ...given, path: [`./${path}`], limit: MOST_SIGNATURES }, options),
       ]);
       hasSymbols = symbols.length > 0;
-      if (isNewOutline([path, symbols]))
-        fill(
-          signatures,
-          symbols.length ? symbols.map(signature) : h("p.muted.padded", "This file defines nothing."),
-        );
+      if (isNewOutline([path, symbols])) fill(signatures, symbols.map(signature));
       const text = pieces
         .filter((each) => each.end_line && !each.id)
         .map((each) => each.source ?? "")

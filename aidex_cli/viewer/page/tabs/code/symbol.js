@@ -57,6 +57,7 @@ export function symbolPanel(signal) {
       const definitions = await lookUp("query", { term: [name], role: "def", limit });
       // A click on a definition means that one. Any other means every definition of the name.
       const clicked = definitions.records.filter((each) => each.path === path && each.line === Number(line));
+      definitions.records.sort((one, other) => (other.path === path) - (one.path === path));
       const meant = (clicked.length ? clicked : definitions.records).map(
         (each) => `./${each.path}:${each.line}`,
       );

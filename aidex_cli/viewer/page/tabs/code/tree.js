@@ -81,11 +81,17 @@ export function tree(signal) {
     ];
   }
 
+  function isInView(row) {
+    const [own, all] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+    return own.bottom > all.top && own.top < all.bottom;
+  }
+
   function draw() {
     const chosen = current().params.path;
     if (isNewDrawing([[...read], [...open], chosen])) fill(list, rows("", 0, chosen));
     const shown = reveal && list.querySelector("[aria-current=true]");
-    if (shown) shown.scrollIntoView({ block: "nearest" });
+    // A row that was clicked is in view, and must stay under the pointer.
+    if (shown) shown.scrollIntoView({ block: isInView(shown) ? "nearest" : "center" });
     reveal &&= !shown;
   }
 

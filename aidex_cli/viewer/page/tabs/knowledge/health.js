@@ -55,7 +55,8 @@ export function showHealth(panel, signal, { namespace }, onChange) {
               h("p.score", { "data-tone": tone }, h("b", score), " / 100"),
               figures({ entities, facts, relations }),
             )
-          : h("p.muted", "There are no facts to judge yet. Ingested code and notes are not scored."),
+          : h("p.muted", "There are no facts to judge yet."),
+        h("small", "Ingested code and notes are not scored or counted here."),
         conflicts.length > 0 && [
           heading("Conflicts", conflicts.length),
           conflicts.map((each) => conflict(each, onChange)),

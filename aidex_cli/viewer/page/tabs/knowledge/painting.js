@@ -5,11 +5,11 @@ const MOST_EDGE_LABELS = 16;
 const LABEL_CHARACTERS = 28;
 const FADED = 0.25;
 
-/** A path or a `path:symbol` keeps its end, which tells it from its neighbours. */
-function short(text) {
-  if (text.length <= LABEL_CHARACTERS) return text;
-  const kept = LABEL_CHARACTERS - 1;
-  return /^\S+[/:]\S+$/.test(text) ? `…${text.slice(-kept)}` : `${text.slice(0, kept)}…`;
+/** Ingested code goes by its symbol or its file's name. The panel has the whole of it. */
+function short(name) {
+  const [, file, symbol] = name.match(/^\S+\/([^\s/:]+\.\w+)(?::(\S+))?$/) ?? [];
+  const text = symbol ?? file ?? name;
+  return text.length <= LABEL_CHARACTERS ? text : `${text.slice(0, LABEL_CHARACTERS - 1)}…`;
 }
 
 export const radiusOf = (node, zoom) => Math.max(1.6, node.size * Math.min(zoom ** 0.7, 1.4));

@@ -33,6 +33,15 @@ export function editTask(task, onSaved) {
       field("Due", input("due", due && local(due), { type: "datetime-local" })),
       field("Repeat every", input("interval", interval, { placeholder: "1d, 2w" })),
     ),
+    field(
+      "Instruction",
+      h("textarea", {
+        name: "instruction",
+        rows: 2,
+        value: task?.instruction,
+        placeholder: "What the agent should do when it is due",
+      }),
+    ),
   ];
   const box = form(task ? `Edit task ${task.id}` : "New task", fields, "Save", async (values) => {
     // Only what was touched is sent, so that an agent's change to another field meanwhile is kept.
