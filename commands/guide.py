@@ -6,7 +6,7 @@ from typing import Annotated
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Prose
-from aidex_cli.workspace import guides, prose
+from aidex_cli.workspace import guides, paging
 
 
 def set_(
@@ -44,7 +44,7 @@ def get(call: Call, key: str, *, global_: bool = False, history: bool = False) -
         aidex guide get review --format text
     """
     found = (guides.history if history else guides.get)(None if global_ else call.project, key)
-    return prose.paged(found, call.capped)
+    return paging.paged(found, call.capped)
 
 
 def list_(call: Call, key: str = "", *, global_: bool = False) -> Iterable[Record]:

@@ -6,7 +6,7 @@ from typing import Annotated
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Prose
-from aidex_cli.workspace import notes, prose
+from aidex_cli.workspace import notes, paging
 
 
 def read(call: Call, id: int | None = None, *, all: bool = False) -> Iterable[Record]:
@@ -20,7 +20,7 @@ def read(call: Call, id: int | None = None, *, all: bool = False) -> Iterable[Re
         aidex note
         aidex note read --all
     """
-    return prose.paged(notes.read(call.project, id, all), call.capped)
+    return paging.paged(notes.read(call.project, id, all), call.capped)
 
 
 def write(call: Call, text: Annotated[str, Prose()], *, summary: str | None = None) -> Iterable[Record]:
@@ -70,7 +70,7 @@ def history(call: Call, query: str = "", *, full: bool = False) -> Iterable[Reco
     Example:
         aidex note history retry
     """
-    return prose.paged(notes.history(call.project, query, full), call.capped)
+    return paging.paged(notes.history(call.project, query, full), call.capped)
 
 
 ACTIONS = (read, write, append, clear, history)

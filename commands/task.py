@@ -9,7 +9,7 @@ from aidex_cli.core.errors import BadInput
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call
 from aidex_cli.shell.markers import Piped, Prose, Short
-from aidex_cli.workspace import backlog, prose, task_fields, tasks
+from aidex_cli.workspace import backlog, paging, task_fields, tasks
 
 Status = Literal["backlog", "active", "done", "cancelled"]
 # Search finds notes beside tasks, and a note's id must not pass for a task's.
@@ -98,7 +98,7 @@ def get(call: Call, id: Ids) -> Iterable[Record]:
     Example:
         aidex task get 1
     """
-    return prose.paged(backlog.get(call.project, id), call.capped)
+    return paging.paged(backlog.get(call.project, id), call.capped)
 
 
 def update(
@@ -215,7 +215,7 @@ def due(call: Call, *, within: str | None = None) -> Iterable[Record]:
         aidex task due --within 1d
     """
     until = durations.future(within) if within else time.time()
-    return prose.paged(backlog.due(call.project, until), call.capped)
+    return paging.paged(backlog.due(call.project, until), call.capped)
 
 
 def run(call: Call, *, timeout: str = "10m") -> Iterable[Record]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import apsw
 
+from aidex_cli.core import drafts
 from aidex_cli.core.git import first_line, git, git_dirs
 from aidex_cli.core.memory import existing_memory, memory
 from aidex_cli.core.project import LOCAL_FOLDER, Project
@@ -171,10 +172,7 @@ def _store(project: Project, identity: Identity) -> None:
         (common, _PROJECT_FILE, identity.project),
         (own, _CHECKOUT_FILE, identity.checkout),
     ):
-        partial = os.path.join(folder, f"{name}.{new_id()}")
-        with open(partial, "x", encoding="ascii") as file:
-            file.write(value + "\n")
-        os.replace(partial, os.path.join(folder, name))
+        drafts.write(os.path.join(folder, name), f"{value}\n".encode())
 
 
 def project_name(project: Project) -> str:

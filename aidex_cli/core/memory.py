@@ -5,7 +5,7 @@ import time
 
 import apsw
 
-from aidex_cli.core import sqlite
+from aidex_cli.core import drafts, sqlite
 from aidex_cli.core.errors import StoreError
 
 # Each is a file beside the code that owns its tables. Append only: a released one never changes.
@@ -50,13 +50,8 @@ def existing_memory() -> apsw.Connection | None:
 
 def copy(db: apsw.Connection, target: str) -> None:
     """Write a consistent copy, readable by its owner alone, while others go on writing."""
-    partial = _private_file(f"{target}.{os.urandom(4).hex()}.partial")
-    try:
-        db.execute("VACUUM INTO ?", (partial,))
-    except BaseException:
-        os.unlink(partial)
-        raise
-    os.replace(partial, target)
+    with drafts.replacing(target, drafts.PRIVATE) as draft:
+        db.execute("VACUUM INTO ?", (draft,))
 
 
 def backup_path(label: str, folder: str | None = None) -> str:
@@ -136,7 +131,8 @@ def _create(path: str) -> None:
     with sqlite.locked(path + ".lock"):
         if os.path.exists(path):
             return
-        fresh = _private_file(path + ".new")
+        fresh = path + ".new"
+        drafts.write(fresh, b"", drafts.PRIVATE)
         db = sqlite.connect(fresh, create=True)
         with sqlite.transaction(db):
             db.execute("CREATE TABLE migrations (name TEXT PRIMARY KEY, applied_at REAL NOT NULL)")
@@ -146,8 +142,3 @@ def _create(path: str) -> None:
         db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
         db.close()
         move_in(fresh)
-
-
-def _private_file(path: str) -> str:
-    os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
-    return path

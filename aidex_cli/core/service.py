@@ -71,7 +71,7 @@ def detach(name: str, command: Sequence[str]) -> Running:
                 cwd=folder,
                 env={**os.environ, "AIDEX_HOME": home()},
                 start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # A hidden console of its own.
             )
         threading.Thread(target=child.wait, daemon=True).start()  # A long-lived parent leaves no zombie.
         deadline = time.monotonic() + PATIENCE_SECONDS

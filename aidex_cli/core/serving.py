@@ -6,77 +6,29 @@ import json
 import os
 import secrets
 import socket
-from collections.abc import Awaitable, Callable, Iterator, MutableMapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import NamedTuple
 
-from aidex_cli.core import sqlite
+from aidex_cli.core import drafts, sqlite
 from aidex_cli.core.errors import Unavailable
 from aidex_cli.core.memory import private_folder
-from aidex_cli.core.service import LOOPBACK, STOP_PATH, Running, find, run_file
-
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Message, Receive, Send], Awaitable[None]]
+from aidex_cli.core.service import LOOPBACK, Running, find, run_file
 
 BACKLOG = 1024
 # Browsers send every local port's cookies, so this is generous.
 MAX_HEAD_BYTES = 1 << 20
-# Requests still open when the server is told to stop get this long.
-_GRACE_SECONDS = 1
 
 
-class Server:
+class Server(NamedTuple):
     """A bound port, and the token that opens it."""
 
-    def __init__(self, running: Running, listener: socket.socket) -> None:
-        self.running = running
-        self.listener = listener
-        self._uvicorn: Any = None
-        self._stopping = False
+    running: Running
+    listener: socket.socket
 
-    def accepts(self, token: str | bytes) -> bool:
-        """Whether this is the token, compared in constant time."""
-        given = token.encode("utf-8", "replace") if isinstance(token, str) else token
-        return hmac.compare_digest(given, self.running.token.encode())
-
-    def authorised(self, scope: Message) -> bool:
-        """Whether a request carries the token as `service.ask` sends it."""
-        return self.accepts(dict(scope["headers"]).get(b"authorization", b"").removeprefix(b"Bearer "))
-
-    def run(self, app: App) -> None:
-        """Serve an ASGI application until `stop`, `service.stop` or, in the main thread, a signal."""
-        import uvicorn
-
-        async def stoppable(scope: Message, receive: Receive, send: Send) -> None:
-            if scope["path"] != STOP_PATH or not self.authorised(scope):
-                return await app(scope, receive, send)
-            self.stop()
-            await send({"type": "http.response.start", "status": 200})
-            return await send({"type": "http.response.body", "body": b"{}"})
-
-        config = uvicorn.Config(
-            stoppable,
-            lifespan="off",
-            http="h11",  # With httptools, uvicorn keeps headers of any size.
-            h11_max_incomplete_event_size=MAX_HEAD_BYTES,
-            log_config=None,
-            log_level="critical",
-            access_log=False,
-            proxy_headers=False,  # Or a header could pass for the peer's address.
-            server_header=False,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
-        self._uvicorn = uvicorn.Server(config)
-        if not self._stopping:
-            self._uvicorn.run([self.listener])
-
-    def stop(self) -> None:
-        """Make `run` return. Any thread may call this."""
-        self._stopping = True
-        if self._uvicorn:
-            self._uvicorn.should_exit = True
+    def authorises(self, header: bytes) -> bool:
+        """Whether an Authorization header holds the token, compared in constant time."""
+        return hmac.compare_digest(header.removeprefix(b"Bearer "), self.running.token.encode())
 
 
 @contextmanager
@@ -94,9 +46,7 @@ def listening(name: str, port: int, host: str = LOOPBACK) -> Iterator[Server]:
             stack.enter_context(sqlite.locked(lock))
             listener = stack.enter_context(_bind(host, port))
             running = Running(name, listener.getsockname()[1], os.getpid(), secrets.token_urlsafe(32))
-            with open(os.open(state + ".new", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-                json.dump(running._asdict(), file)
-            os.replace(state + ".new", state)
+            drafts.write(state, json.dumps(running._asdict()).encode(), drafts.PRIVATE)
         yield Server(running, listener)
 
 

@@ -9,7 +9,9 @@ from aidex_cli.core.origins import is_local_origin
 from aidex_cli.hub import bodies
 from aidex_cli.hub.addresses import host_allowed, peer_allowed
 from aidex_cli.hub.connection import Headers, Reply, Request
-from aidex_cli.hub.routes import OPEN, PRIVATE, Hub
+from aidex_cli.hub.private_routes import PRIVATE
+from aidex_cli.hub.routes import OPEN
+from aidex_cli.hub.state import Hub
 
 MAX_BODY_BYTES = 65_536
 _MAX_PRIVATE_BYTES = 64 << 20
@@ -22,9 +24,9 @@ _PREFLIGHT = (
 
 
 class Door:
-    def __init__(self, hub: Hub, accepts: Callable[[bytes], bool]) -> None:
+    def __init__(self, hub: Hub, authorises: Callable[[bytes], bool]) -> None:
         self._hub = hub
-        self._accepts = accepts
+        self._authorises = authorises
         self._refusal = lru_cache(maxsize=256)(self._judge)
 
     def _judge(self, peer: str, host: bytes | None, origin: bytes | None) -> str:
@@ -38,7 +40,7 @@ class Door:
 
     def _authorised(self, headers: Headers) -> bool:
         given = headers.get(b"authorization")
-        return given is not None and self._accepts(given.removeprefix(b"Bearer "))
+        return given is not None and self._authorises(given)
 
     def limit(self, headers: Headers) -> int:
         return _MAX_PRIVATE_BYTES if self._authorised(headers) else MAX_BODY_BYTES

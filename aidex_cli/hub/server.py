@@ -23,7 +23,7 @@ from aidex_cli.hub.connection import Connection
 from aidex_cli.hub.entries import Row
 from aidex_cli.hub.logs import Logs
 from aidex_cli.hub.reading import entry_record
-from aidex_cli.hub.routes import Hub
+from aidex_cli.hub.state import Hub
 
 if sys.platform == "win32":
     from asyncio import new_event_loop
@@ -36,6 +36,8 @@ _BACKLOG_BYTES = 16 << 20
 _LAST_WORDS_SECONDS = 5
 # When the hub stops, replies that are under way get this long.
 _GRACE_SECONDS = 0.05
+# On Windows, Ctrl-C does not interrupt a wait.
+_SIGNAL_SECONDS = 0.5
 
 
 class _Backlog:
@@ -64,7 +66,8 @@ class _Backlog:
     def __iter__(self) -> Iterator[Row]:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._batches or not self._open)
+                while self._open and not self._batches:
+                    self._changed.wait(_SIGNAL_SECONDS)
                 if not self._batches:
                     return
                 batch = self._batches.popleft()
@@ -73,7 +76,7 @@ class _Backlog:
 
 
 async def _answer(server: Server, hub: Hub) -> None:
-    door = Door(hub, server.accepts)
+    door = Door(hub, server.authorises)
     connections: set[Connection] = set()
     accepting = await asyncio.get_running_loop().create_server(
         lambda: Connection(door, connections), sock=server.listener, backlog=BACKLOG

@@ -7,9 +7,11 @@ shared between repositories. They start a launcher in git's own directory, which
 import os
 import re
 import shlex
+import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
+from aidex_cli.core import drafts
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.git import git, git_dirs
 from aidex_cli.core.program import command_line
@@ -73,7 +75,7 @@ def uninstall(project: Project) -> Iterator[Record]:
         elif rest in (_OWN_HEAD, _OWN_HEAD + _chain(hook)):
             os.unlink(path)
         else:
-            _write(os.path.realpath(path), rest, keep_mode=True)
+            drafts.write(os.path.realpath(path), rest)
     with suppress(FileNotFoundError):
         os.unlink(launcher)
     return status(project)
@@ -134,11 +136,7 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
-def _write(path: str, data: bytes, *, keep_mode: bool = False) -> None:
-    """Replace a file in one step: a shell may be reading the old one."""
-    mode = os.stat(path).st_mode if os.path.exists(path) else 0o755
-    partial = f"{path}.{os.getpid()}"
-    with open(partial, "wb") as file:
-        file.write(data)
-    os.chmod(partial, mode if keep_mode else mode | 0o100)
-    os.replace(partial, path)
+def _write(path: str, data: bytes) -> None:
+    """In one step, since a shell may be reading the old script."""
+    drafts.write(path, data, 0o755)
+    os.chmod(path, os.stat(path).st_mode | stat.S_IXUSR)

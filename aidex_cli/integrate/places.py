@@ -4,8 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
+
+from aidex_cli.core import drafts
 
 # Claude Code's own file can reach tens of megabytes.
 _LARGEST = 128 << 20
@@ -39,25 +40,19 @@ class File:
         if data is None:
             os.unlink(self.key)
             return
-        folder = os.path.dirname(self.key)
-        os.makedirs(folder, exist_ok=True)
-        descriptor, partial = tempfile.mkstemp(prefix=".aidex-", dir=folder)
-        try:
-            with open(descriptor, "wb") as file:
+        os.makedirs(os.path.dirname(self.key), exist_ok=True)
+        with drafts.replacing(self.key, drafts.PRIVATE) as draft:
+            with open(draft, "wb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(descriptor)
+                os.fsync(file.fileno())
             if former is not None:
-                shutil.copymode(self.key, partial)
+                shutil.copymode(self.key, draft)
                 if sys.platform != "win32":
                     with suppress(PermissionError):
-                        os.chown(partial, os.stat(self.key).st_uid, os.stat(self.key).st_gid)
+                        os.chown(draft, os.stat(self.key).st_uid, os.stat(self.key).st_gid)
             if self.read() != former:
                 raise ValueError("another program was changing it")
-            os.replace(partial, self.key)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(partial)
 
 
 class Crontab(File):

@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import Image, ImageOps
 
+from aidex_cli.core import drafts
 from aidex_cli.core.errors import BadInput
 from aidex_cli.core.memory import private_folder
 from aidex_cli.core.records import Record
@@ -100,7 +101,7 @@ def save(picture: Picture, scale: float, colors: int | None, output: str | None)
         before = len(data if image is picture.image and format == "PNG" else _encoded(picture.image, "PNG"))
     if len(data) > before:
         warn("The result has more bytes than the original. For text, use --colors 16 or fewer, and PNG.")
-    _write(path, data, 0o666 if output else 0o600)
+    _write(path, data, 0o666 if output else drafts.PRIVATE)
     if not output:
         _prune(os.path.dirname(path))
     return {
@@ -147,17 +148,9 @@ def _encoded(image: Image.Image, format: str) -> bytes:
 
 def _write(path: str, data: bytes, mode: int) -> None:
     """All or nothing, since the file may be the very one that was read."""
-    path = os.path.realpath(path)
-    with suppress(FileNotFoundError):
-        mode = os.stat(path).st_mode & 0o777
-    draft = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-        os.replace(draft, path)
+        drafts.write(os.path.realpath(path), data, mode)
     except OSError as error:
-        with suppress(OSError):
-            os.unlink(draft)
         raise BadInput(f"Cannot write {path} ({error.strerror}). Choose another with --output.") from None
 
 

@@ -41,12 +41,12 @@ def view(project: Project, tab: str, port: int | None, entry: Entry, *, detach: 
         yield _enter(running, project, tab, entry)
         return
     from aidex_cli.core.serving import listening
-    from aidex_cli.viewer.server import application
+    from aidex_cli.viewer.server import serve
 
     with listening(NAME, wanted) as server:
         yield _enter(server.running, project, tab, entry)
         os.chdir(os.path.expanduser("~"))  # Calls name their project, and ours may be deleted.
-        server.run(application(server))
+        serve(server)
 
 
 def close() -> Record:

@@ -1,15 +1,19 @@
 """The viewer over HTTP: who may ask, and what is served."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import uvicorn
 from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from aidex_cli.core import nesting
 from aidex_cli.core.origins import is_own_page
-from aidex_cli.core.serving import App, Message, Receive, Send, Server
+from aidex_cli.core.service import STOP_PATH
+from aidex_cli.core.serving import MAX_HEAD_BYTES, Server
 from aidex_cli.shell.call import MAX_STDIN_BYTES, json_line
 from aidex_cli.viewer import calls, markup, tickets
 
@@ -17,6 +21,8 @@ PAGE = Path(__file__).with_name("page")
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _TICKET_BYTES = 1024
+# Requests still open when the server is told to stop get this long.
+_GRACE_SECONDS = 1
 
 _HEADERS = {
     # Trusted Types with no policy: the page cannot turn a string into markup even by mistake.
@@ -37,7 +43,29 @@ class _Refused(Exception):
         self.response = _json({"error": "refused", "message": message}, status)
 
 
-def application(server: Server) -> App:
+def serve(server: Server) -> None:
+    """Until `service.stop` or a signal."""
+
+    def stop() -> None:
+        serving.should_exit = True
+
+    config = uvicorn.Config(
+        _application(server, stop),
+        lifespan="off",
+        http="h11",  # With httptools, uvicorn keeps headers of any size.
+        h11_max_incomplete_event_size=MAX_HEAD_BYTES,
+        log_config=None,
+        log_level="critical",
+        access_log=False,
+        proxy_headers=False,  # Or a header could pass for the peer's address.
+        server_header=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    serving = uvicorn.Server(config)
+    serving.run([server.listener])
+
+
+def _application(server: Server, stop: Callable[[], None]) -> ASGIApp:
     """The page's own files are open to this machine. Everything else needs the token."""
     files = {
         f"/{path.relative_to(PAGE).as_posix()}": path for path in PAGE.rglob("*") if path.suffix in _TYPES
@@ -56,11 +84,14 @@ def application(server: Server) -> App:
             body = await _body(request, _TICKET_BYTES)
             entered = tickets.redeem(server.running.token, _field(body, "ticket", str))
             return _json({"token": server.running.token} if entered else {})
-        if not server.authorised(request.scope):
+        if not server.authorises(request.headers.get("authorization", "").encode()):
             raise _Refused(401, "Run `aidex view` to open the viewer.")
+        if path == STOP_PATH:
+            stop()
+            return _json({})
         return await _api(path, await _body(request, MAX_STDIN_BYTES))
 
-    async def app(scope: Message, receive: Receive, send: Send) -> None:
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":  # The page only ever pulls, so there is no socket to open.
             return await send({"type": "websocket.close"})
         try:

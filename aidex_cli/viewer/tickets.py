@@ -6,13 +6,13 @@ users can read in the process list is only its name, from which no ticket can be
 
 import hmac
 import html
-import os
 import secrets
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from aidex_cli.core import drafts
 from aidex_cli.core.memory import private_folder
 
 LIFE_SECONDS = 300
@@ -32,9 +32,11 @@ def issue(token: str, url: str) -> Ticket:
     secret = secrets.token_urlsafe(24)
     link = f"{url}{'' if url.endswith('?') else '&'}ticket={secret}"
     file, target = _file(token, secret), html.escape(link)
-    with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as page:
-        page.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={target}">')
-        page.write(f'<title>aidex</title><a href="{target}">Open aidex</a>\n')
+    page = (
+        f'<!doctype html><meta http-equiv="refresh" content="0;url={target}">'
+        f'<title>aidex</title><a href="{target}">Open aidex</a>\n'
+    )
+    drafts.write(str(file), page.encode(), drafts.PRIVATE)
     return Ticket(link, file.as_uri())
 
 

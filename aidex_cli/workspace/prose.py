@@ -1,17 +1,12 @@
-"""How long stored text may be, and how it is shortened for a list or cut for paging."""
-
-from collections.abc import Iterable, Iterator
+"""How long stored text may be, and how it is shortened for a list."""
 
 from aidex_cli.core.errors import BadInput
-from aidex_cli.core.records import Record
 
 # A title or key is read in lists. Longer text is a document, which belongs in a file.
 LINE = 500
 PAGE = 100_000
 
 PREVIEW = 200
-# Two pieces, once escaped as JSON, fit one page of MCP.
-_PIECE = 3400
 
 
 def within(text: str, name: str, limit: int = PAGE) -> str:
@@ -28,27 +23,3 @@ def filled(text: str, name: str, limit: int = PAGE) -> str:
 
 def preview(text: str, length: int = PREVIEW) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
-
-
-def paged(records: Iterable[Record], capped: bool) -> Iterable[Record]:
-    """For a caller that gets a page at a time, a long text goes on in further records, marked `continued`."""
-    return (piece for record in records for piece in _in_pieces(record)) if capped else records
-
-
-def _in_pieces(record: Record) -> Iterator[Record]:
-    long = {
-        field: _pieces(text) for field, text in record.items() if isinstance(text, str) and len(text) > _PIECE
-    }
-    yield {**record, **{field: next(pieces) for field, pieces in long.items()}}
-    names = {field: record[field] for field in ("id", "task", "key") if field in record}
-    for field, pieces in long.items():
-        yield from ({**names, "continued": True, field: piece} for piece in pieces)
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """They add up to `text`, and end with a line where one ends in their second half."""
-    while len(text) > _PIECE:
-        end = text.rfind("\n", _PIECE // 2, _PIECE) + 1 or _PIECE
-        yield text[:end]
-        text = text[end:]
-    yield text

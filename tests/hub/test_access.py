@@ -11,7 +11,7 @@ from aidex_cli.core.origins import is_own_page
 from aidex_cli.hub.addresses import callback_allowed, host_allowed, network_of, peer_allowed, target_of
 from aidex_cli.hub.app import Door
 from aidex_cli.hub.connection import Request
-from aidex_cli.hub.routes import PRIVATE
+from aidex_cli.hub.private_routes import PRIVATE
 
 LAN = [network_of("192.168.1.0/24"), network_of("fd12::/64")]
 

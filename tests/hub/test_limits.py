@@ -18,7 +18,7 @@ from aidex_cli.hub.connection import Connection
 from aidex_cli.hub.logs import Logs
 from aidex_cli.hub.reading import entry_record
 from aidex_cli.hub.routes import OPEN
-from aidex_cli.hub.routes import Hub as State
+from aidex_cli.hub.state import Hub as State
 from tests.caps import MIB, capped, capped_server
 from tests.hub.wire import Hub, raw_post
 
