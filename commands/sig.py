@@ -43,8 +43,4 @@ def sig(
         records = lookups.sig(across, path, kind, name)
     else:
         records = outline(open_index(call.project, refresh=not no_refresh), path, kind, name)
-    return (
-        indented(records)
-        if call.surface == "shell" and call.format == "text" and not call.fields
-        else records
-    )
+    return indented(records) if call.format == "text" and not call.fields else records

@@ -8,8 +8,9 @@ from aidex_cli.code.languages import language_of
 FileType = Literal["code", "test", "config", "doc", "asset", "other", "dir"]
 
 _TEST = (
-    r"(?i:(?:^|/)(?:tests?|specs?|__tests__|[^/]*[._-]tests?)/|[._](?:test|spec)\.|(?:^|/)(?:test_|tests?\.|conftest\.))"
-    r"|[a-z0-9](?:Tests?|Spec)(?:/|\.(?:java|kt|scala|cs|swift|php|hs|m)$)"
+    r"(?i:(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]*[._-]tests?)/"
+    r"|(?:^|/)(?:test_[^/]*$|tests?\.|conftest\.)|[._-](?:tests?|spec)\.[^/]*$)"
+    r"|[a-z0-9](?:Tests?|Spec)(?:/|\.\w+$)"
 )
 
 _ENDINGS: dict[FileType, str] = {

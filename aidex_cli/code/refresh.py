@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import apsw
 
-from aidex_cli.code import store
+from aidex_cli.code import file_rows, store
 from aidex_cli.code.extracted import Extracted
 from aidex_cli.code.history.journal import Journal
 from aidex_cli.code.languages import SCRIPT, language_of, reader_of, script_language
@@ -59,14 +59,14 @@ class Refresh:
             with transaction(self._db):
                 store.set_meta(self._db, stamps=None)
                 for path, extracted in batch:
-                    store.put(self._db, path, self._language(path), extracted)
+                    file_rows.put(self._db, path, self._language(path), extracted)
         self._survey.restamp(found, gone)
         self._journal.record(self._db, batch)
         self._journal.finish(self._db, gone, None if self._survey.complete else found)
         with transaction(self._db):
-            store.remove(self._db, gone)
+            file_rows.remove(self._db, gone)
             for path, extracted in batch:
-                store.put(self._db, path, self._language(path), extracted)
+                file_rows.put(self._db, path, self._language(path), extracted)
             self._survey.save()
             if any(changes) or not self._survey.complete:
                 store.set_meta(self._db, indexed_at=time.time())

@@ -6,6 +6,7 @@ from typing import Literal
 import apsw
 
 from aidex_cli.code.extracted import Extracted
+from aidex_cli.code.filetypes import is_test
 from aidex_cli.search.words import spaced
 
 BITS = 20
@@ -17,10 +18,6 @@ FILE_DONE, ALL_DONE = 1, 2
 
 Purpose = Literal["main", "doc", "side", "test"]
 
-_TEST = (
-    r"(^|/)(tests?|specs?|__tests__|testdata|e2e|[^/]*[._-][Tt]ests?|[^/]*[a-z]Tests?)/"
-    r"|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+|[^/]*([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+)$"
-)
 _SIDE = (
     r"(?i)(^|/)(_?examples?|samples?|demos?|bench|benches|benchmarks?|fixtures?|mocks?|vendor|third_?party"
     r"|_?compat|legacy|deprecated|generated|migrations)/"
@@ -67,8 +64,8 @@ def remove(db: apsw.Connection, file: int) -> None:
 def purpose(path: str, prose: bool) -> Purpose:
     """What a file is for. `side` is what stands beside the product: examples, copies, generated code."""
     if re.search(_SIDE, path):
-        return "test" if not prose and re.search(_TEST, path) else "side"
-    return "doc" if prose else "test" if re.search(_TEST, path) else "main"
+        return "test" if not prose and is_test(path) else "side"
+    return "doc" if prose else "test" if is_test(path) else "main"
 
 
 def folder_and_stem(path: str) -> tuple[str, str]:

@@ -47,6 +47,8 @@ def test_sig_describes_each_definition(aidex):
         "name": "charge",
         "symbol": "Order.charge",
         "signature": "async def charge(self, amount: int) -> None",
+        "parent": "Order",
+        "visibility": "public",
         "async": True,
         "doc": "Pays once.",
     }
