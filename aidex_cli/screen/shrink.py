@@ -12,6 +12,9 @@ _REACH = 8
 _FAINTEST = 24
 # A pixel is ink from this share of the strongest mark near it. Under a half, so that thin strokes stay whole.
 _INK_SHARE = 0.45
+# At full scale and in two colours, a pixel between these shares is like the one above it. Straighter strokes
+# compress better and read better. Scaled text is too blurred for that.
+_DOUBTFUL = 0.25, 0.5
 # Blue counts as much as green, or a terminal's blue on black would vanish.
 _EVEN_GREY = (1 / 3, 1 / 3, 1 / 3, 0)
 
@@ -24,12 +27,12 @@ def shrunk(image: Image.Image, scale: float, colors: int | None) -> Image.Image:
     if colors is None:
         return image
     if colors <= 4:
-        return _greys(image, colors)
+        return _greys(image, colors, crisp=scale == 1)
     # The octree picks good colours quickly, but does not give each pixel the nearest of them.
     return image.quantize(palette=image.quantize(colors, Image.Quantize.FASTOCTREE), dither=Image.Dither.NONE)
 
 
-def _greys(image: Image.Image, levels: int) -> Image.Image:
+def _greys(image: Image.Image, levels: int, *, crisp: bool) -> Image.Image:
     """Every background black or white, and whatever differs from it the opposite.
 
     One threshold for the whole image would lose dim comments, and all text on one side of a mixed theme.
@@ -41,11 +44,27 @@ def _greys(image: Image.Image, levels: int) -> Image.Image:
         lambda of: of["marks"] * 255 / of["strongest"], marks=marks, strongest=strongest
     ).convert("L")
     top = levels - 1
-    ink = share.point(lambda level: min(top, int(level / 255 * top + 1 - _INK_SHARE)))
+    if crisp and levels == 2:
+        ink = _straightened(share)
+    else:
+        ink = share.point(lambda level: min(top, int(level / 255 * top + 1 - _INK_SHARE)))
     light = background.convert("L").point(lambda level: 255 * (level >= 128), "1")
     result = Image.composite(ink.point(lambda level: top - level), ink, light)
     result.putpalette([round(255 * level / top) for level in range(levels) for _ in "RGB"])
     return result
+
+
+def _straightened(share: Image.Image) -> Image.Image:
+    """Ink as 1 and the rest as 0. A row is worked on as one number, with a bit for each pixel."""
+    maybe, sure = (
+        share.point([255 * (level >= 255 * least) for level in range(256)], "1").tobytes()
+        for least in _DOUBTFUL
+    )
+    length, above, rows = len(sure) // share.height, 0, []
+    for at in range(0, len(sure), length):
+        above = int.from_bytes(sure[at : at + length]) | (int.from_bytes(maybe[at : at + length]) & above)
+        rows.append(above.to_bytes(length))
+    return Image.frombytes("1", share.size, b"".join(rows)).convert("L").point(lambda level: min(level, 1))
 
 
 def _background(image: Image.Image) -> Image.Image:
