@@ -99,14 +99,14 @@ def medians(contenders: Mapping[str, Callable[[], object]], rounds: int = 21) ->
     return {name: statistics.median(timed[name] for timed in times[1:]) for name in contenders}
 
 
-def peak_megabytes(*words: str | Path, cwd: Path | None = None) -> float:
+def peak_megabytes(*words: str | Path, cwd: Path | None = None, stdin: bytes = b"") -> float:
     """The most memory that the command, or any one process that it waited for, held."""
     measure = (
         "import resource, subprocess, sys;"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    return int(run(sys.executable, "-c", measure, *words, cwd=cwd)) / 1024
+    return int(run(sys.executable, "-c", measure, *words, cwd=cwd, stdin=stdin)) / 1024
 
 
 def megabytes_in(folder: Path) -> float:

@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+import apsw
+
 from benchmarks.harness import (
     McpServer,
     Table,
@@ -99,6 +101,17 @@ def measure_transcripts(table: Table, folder: Path, code: Path) -> None:
         "Ingest 30 MB with no tool calls",
         *transcripts(folder / "agents", code, 100, 30_000_000, tools=0),
     )
+    floor = word_index_floor(folder)
+    table.row("SQLite indexing those words, and nothing else", f"{duration(floor)}: {30 / floor:.0f} MB/s")
+
+
+def word_index_floor(folder: Path) -> float:
+    stored = apsw.Connection(os.path.join(os.environ["AIDEX_HOME"], "memory.db"))
+    rows = stored.execute("SELECT id, text FROM passages").fetchall()
+    db = apsw.Connection(str(folder / "floor.db"))
+    db.execute(stored.execute("SELECT sql FROM sqlite_schema WHERE name = 'passage_words'").get)
+    with db:
+        return seconds(lambda: db.executemany("INSERT INTO passage_words (rowid, text) VALUES (?, ?)", rows))
 
 
 def measure_code(table: Table, code: Path) -> None:

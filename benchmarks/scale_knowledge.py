@@ -4,25 +4,29 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import graph, ingest
-from benchmarks.harness import McpServer, Table, aidex, django, duration, medians, run, scratch, seconds
+from benchmarks.harness import (
+    McpServer,
+    Table,
+    aidex,
+    django,
+    duration,
+    medians,
+    megabytes_in,
+    peak_megabytes,
+    scratch,
+    seconds,
+)
 from benchmarks.transcript_files import use_home
 
 ENTITIES = 10_000
 TRANSCRIPTS, BYTES = 100, 100_000_000
 TIMES, MOST_TIME, MOST_MEMORY = 10, 12, 2
 QUICK = 0.1
-
-_PEAK = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 class Cost(NamedTuple):
@@ -34,12 +38,9 @@ class Cost(NamedTuple):
 
 def written(*words: str, cwd: Path, stdin: bytes = b"") -> tuple[float, float, float]:
     """The seconds, the largest process and the disk that a command takes, both in megabytes."""
-    peak: list[bytes] = []
-    taken = seconds(
-        lambda: peak.append(run(sys.executable, "-c", _PEAK, aidex(), *words, cwd=cwd, stdin=stdin))
-    )
-    disk = sum(path.stat().st_size for path in Path(os.environ["AIDEX_HOME"]).iterdir() if path.is_file())
-    return taken, int(peak[0]) / 1024, disk / 1e6
+    peak: list[float] = []
+    taken = seconds(lambda: peak.append(peak_megabytes(aidex(), *words, cwd=cwd, stdin=stdin)))
+    return taken, peak[0], megabytes_in(Path(os.environ["AIDEX_HOME"]))
 
 
 def lines_of(size: int) -> bytes:
@@ -73,7 +74,7 @@ def transcripts(folder: Path, code: Path, times: int) -> Cost:
 
         lookups = {
             "Recall by common words": recall(ingest.QUESTION),
-            "Recall by a rare word": recall("What is a honeypot for?"),
+            "Recall by a rare word": recall("What is a rainbow table?"),
             "`transcript list`": lambda: server.call("aidex_transcript", action="list"),
         }
         found = Cost(*cost, medians(lookups, rounds=11))

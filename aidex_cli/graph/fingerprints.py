@@ -14,7 +14,7 @@ from tree_sitter import Node
 
 from aidex_cli.code.extract.definitions import Definition
 from aidex_cli.code.extract.file import definitions_in
-from aidex_cli.code.source import digest
+from aidex_cli.code.source import Unread, digest
 from aidex_cli.core.text import text_of
 
 _YAML = (".yaml", ".yml")
@@ -35,7 +35,10 @@ def fingerprints(data: bytes, language: str | None, path: str = "") -> dict[str,
     source = text.encode(errors="replace")
     if language is None:
         return {"": digest(_yaml(source) if path.lower().endswith(_YAML) else _unspaced(source)).hex()}
-    captures, defined = definitions_in(source, language)
+    try:
+        captures, defined = definitions_in(source, language)
+    except Unread:  # It has been nested past a limit since it was indexed.
+        return fingerprints(data, None, path)
     # What patterns and the preprocessor capture has a range, but is no part of a tree.
     root = next((node for nodes in captures.values() for node in nodes if isinstance(node, Node)), None)
     while root and root.parent:

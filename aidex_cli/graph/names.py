@@ -13,7 +13,7 @@ CHOSEN, NAME, EXACT, ALIAS, HANDLE = range(5)
 # CHOSEN: given by a rename. EXACT and HANDLE: the name and the aliases of an exact entity.
 
 # Not between digits, where it keeps 1-2 from being 12, and not a minus sign or the end of `C--`.
-_SEPARATOR = re.compile(r"(?<=[^\d\s_-])[\s_-]+(?=[^\s_-])|(?<=\d)[\s_-]+(?=[^\d\s_-])")
+_SEPARATOR = re.compile(r"[\s_-](?:(?<=[^\d\s_-].)[\s_-]*+(?=.)|(?<=\d.)[\s_-]*+(?=\D))")
 _GAP = re.compile(r"[\s_-]+")
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode

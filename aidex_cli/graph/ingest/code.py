@@ -4,7 +4,6 @@ Each file is a source, which names its own entities and asserts the relations th
 """
 
 import json
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,7 @@ from aidex_cli.code.store import SYMBOL_BITS
 from aidex_cli.core import config
 from aidex_cli.core.identity import identify, project_id, project_name
 from aidex_cli.core.memory import existing_memory, memory
+from aidex_cli.core.program import cores
 from aidex_cli.core.project import Project
 from aidex_cli.core.records import Record
 from aidex_cli.core.report import progress
@@ -111,7 +111,7 @@ class _Code:
 
     def _outlines(self) -> AbstractContextManager[Iterator[Outline]]:
         paths = list(self.contents)
-        count = min(len(paths) // _FILES_PER_WORKER, os.cpu_count() or 1, _MOST_WORKERS)
+        count = min(len(paths) // _FILES_PER_WORKER, cores(), _MOST_WORKERS)
         if not count:
             return nullcontext(outlines.outlines(self._index.root, paths, self._shallow))
         jobs = [(self._index.root, paths[at::count], self._shallow) for at in range(count)]

@@ -6,7 +6,7 @@ A place is a source's id and a passage's position in it, packed into one number.
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import NamedTuple
@@ -110,7 +110,7 @@ class Evidence:
         """How well the best passage matches, on a scale that holds for other shelves too."""
         return self._coverage + 2 * max((0, *self._cosines.values())) + bool(self._dated) / 4
 
-    def ranked(self) -> list[Ranked]:
+    def ranked(self) -> Iterator[Ranked]:
         """Best first, with scores from 0 to 1."""
         trust = self._coverage**_DOUBT
         nearby = trust * _NEARBY / max(map(self._nearby.__getitem__, self._told), default=1)
@@ -144,7 +144,7 @@ class Evidence:
                 place: score * (1 if place in theirs else _NOT_THEIRS) for place, score in scores.items()
             }
             best.sort(key=scores.__getitem__, reverse=True)
-        return [Ranked(min(1, scores[place] / full), *divmod(place, 1 << _BITS)) for place in best]
+        return (Ranked(min(1, scores[place] / full), *divmod(place, 1 << _BITS)) for place in best)
 
     def _assistants(self, places: Sequence[int]) -> set[int]:
         """Those in which only an assistant speaks."""

@@ -118,7 +118,7 @@ def _forms(row: dict[str, Any], parts: dict[str, str], given: dict[str, Sequence
     for name in row.get("detectors", ()):
         module, detector = name.split(".")
         for pattern in getattr(import_module(f"detect_secrets.plugins.{module}"), detector).denylist:
-            yield Form(rf"\b(?:{pattern.pattern})[\w-]*")
+            yield Form(rf"\b(?:{pattern.pattern})[\w-]*", cue=row["cue"])
     if "words" in row:
         for term in sorted(filter(str.strip, given[row["words"]]), key=len, reverse=True):
             yield Form(_spellings(term.strip(), row.get("whole", False)))
