@@ -43,15 +43,15 @@ def written(*words: str, cwd: Path, stdin: bytes = b"") -> tuple[float, float, f
     return taken, peak[0], megabytes_in(Path(os.environ["AIDEX_HOME"]))
 
 
-def lines_of(size: int) -> bytes:
-    return "\n".join(json.dumps(each) for part in graph.knowledge(size) for each in part).encode()
+def lines_of(*parts: Sequence[object]) -> bytes:
+    return "\n".join(json.dumps(each) for part in parts for each in part).encode()
 
 
 def facts(folder: Path, size: int) -> Cost:
     folder.mkdir()
     os.environ["AIDEX_HOME"] = str(folder / "home")
-    cost = written("graph", "remember", "-", cwd=folder, stdin=lines_of(size))
-    entities, _ = graph.knowledge(size)
+    entities, relations = graph.knowledge(size)
+    cost = written("graph", "remember", "-", cwd=folder, stdin=lines_of(entities, relations))
     with McpServer(aidex(), "mcp", cwd=folder) as server:
         lookups: dict[str, Callable[[], object]] = {
             "Recall by words": graph.recalling(server, entities),
@@ -86,7 +86,7 @@ def longest_wait(folder: Path) -> float:
     """Of one agent's writes, while another stores a great deal. A lock error would end the benchmark."""
     folder.mkdir()
     os.environ["AIDEX_HOME"] = str(folder / "home")
-    (folder / "lines").write_bytes(lines_of(2 * ENTITIES))
+    (folder / "lines").write_bytes(lines_of(*graph.knowledge(ENTITIES)))
     waits = []
     with McpServer(aidex(), "mcp", cwd=folder) as server, (folder / "lines").open("rb") as lines:
         write = graph.remembering(server, [{"name": "Bystander"}])

@@ -8,37 +8,37 @@ from aidex_cli.graph.redaction.secrets import Match, assigned, generated, made_u
 _NAMES_A_PASSWORD = re.compile(
     r"(?i)pa?ss(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bp/?w\b|\bcred(?:s|entials?)\b|\bsecret\b"
     r"|kennwort|wachtwoord|hasło|senord|salasana|adgangskode|ifre\b|contraseña|\bclave\b|\bsenha|mot de passe"
-    r"|\bheslo|\bjelsz|ароль|密码|密碼|口令|パスワード|비밀번호",
+    r"|\bheslo|\bjelsz|ароль|密码|密碼|口令|パスワード|비밀번호|비번|(?m:^pass$)|\blog ?in\b",
     re.ASCII,
 )
 # These only in their own: getting in, being kept out, who gets in, and what asks.
 _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)\b(?:(?:log|sign)(?:ged|ed|s|g?ing)?(?: me| you| us)? ?[io]n(?:to)?\b|(?:un)?lock(?:s|ed)?\b"
-    r"|(?:en|de)crypt|auth|(?:gets?|got|lets?)(?: me| you| us)? (?:in|into|past)\b|opens?(?: it| with)\b"
+    r"|\w{0,9}(?:en|de)crypt|auth|(?:gets?|got|lets?)(?: me| you| us)? (?:in|into|past)\b|opens?(?: it| with| for)\b"
     r"|denied|rejected|refused|prompt|asks\b|connect|ssh\b|rdp\b|vpn\b|vnc\b|s?ftp\b|telnet|sudo\b|wi-?fi"
-    r"|root\b|admin|(?:super)?user(?:name)?\b|accounts?\b|guest|secure|rotated?\b|keychain|plaintext)"
-    r"|(?<!\S)(?:-[pPkc]|p:)(?!\S)|登录|登陆|解压|账号|帐号|用户名|连不上|[能可]以?[进登]|跳板机|堡垒机",
+    r"|root\b|admin|(?:super)?user(?:name)?\b(?! stor)|accounts?\b|guest|secure|rotated?\b|keychain|plaintext|vault)"
+    r"|(?<!\S)(?:-[pPkcuU]|p:)(?!\S)|登录|登陆|解压|账号|帐号|用户名|连不上|[能可]以?[进登]|跳板机|堡垒机",
     re.ASCII,
 )
 # What is offered for typing in, or is said to work.
 _OFFERED = re.compile(r"(?i)(?:\b(?:try|tried|enter|type|paste|works (?:is|was))|试试|输入)[ :]*[\"'`]?$")
 # Where no password is named, these are hosts and classes: `on orion12`, `payments01`, `OrderService12`.
-_PLACE = re.compile(r"(?i)\b(?:on|in|into|at|from|via|through|by|of|the|an?|(?:ssh|in|connects?) to) `?$")
+_PLACE = re.compile(r"(?i)\b(?:on|in|into|at|from|via|through|by|of|the|an?|ssh|(?:ssh|in|connects?|moved) to) `?$")
 _NUMBERED_NAME = re.compile(r"[A-Za-z]+0\d+|(?:[A-Z]?[a-z]{3,})(?:[A-Z][a-z]{2,})+\d+")
 _SENTENCE_END = re.compile(r"\. |[\n。]")
 
 _NAMES_A_KEY = re.compile(
-    r"(?i)(?<![a-z])(?:token|secret|(?<!primary )(?<!foreign )(?<!cache )key|access|auth|sign)s?(?![a-z])"
+    r"(?i)(?<![a-z])(?:token|secret|(?<!primary )(?<!foreign )(?<!cache )key|access|auth|sign|header|bearer)s?(?![a-z])"
     r"|apikey|密钥|秘钥|令牌",
     re.ASCII,
 )
 _NAMES_A_DIGEST = re.compile(
-    r"(?i)commit|(?<![a-z])(?:sha|md5|ids?\b|u+id|rev\b|fixed|added|merged|etag|trace)|hash|digest|checksum"
+    r"(?i)commit|(?<![a-z])(?:sha|md5|ids?\b|u+id|rev\b|tag\b|fixed|added|merged|etag|trace)|hash|digest|checksum"
     r"|fingerprint|提交",
     re.ASCII,
 )
 _NAMES_A_PIN = re.compile(
-    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination|(?:[2m]fa|otp) code)\b)",
+    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination|(?:[2m]fa|otp|one-time|verification) code)\b)",
     re.ASCII,
 )
 _PASSWORD_COLUMN = re.compile(r'(?i)["*` ]*(?:\w+[ _])?(?:pass(?:word|wd)?|pwd?|secret|密码|口令)["*` ]*')
