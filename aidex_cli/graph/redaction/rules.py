@@ -19,7 +19,11 @@ LEVELS = ("credentials", "standard", "strict")
 _TERM_ANYWHERE = 5
 _CUE_MEMORY = 32 << 20
 
-_JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {**secrets.JUDGES, **surroundings.JUDGES, **judges.JUDGES}
+_JUDGES: dict[str, Callable[[re.Match[str]], bool]] = {
+    **secrets.JUDGES,
+    **surroundings.JUDGES,
+    **judges.JUDGES,
+}
 
 
 class Form:

@@ -145,7 +145,14 @@ def made_up(match: Match) -> bool:
     if _MADE_UP.fullmatch(value):
         numbered = _NUMBERED.fullmatch(value)
         return not numbered or not (numbered[1] is None or numbered[1].lower() in _listed("numbered"))
-    return value.isalnum() and _random(value, least=10)
+    if not value.isalnum():
+        return False
+    # Chance can spell half of one. A name with a digit inside it still has a long word that can be spoken.
+    words = (run for run in _SYLLABLES.findall(value) if not _UNSPEAKABLE.search(run))
+    wordless = (
+        len(value) >= 12 and re.search(r"\d[A-Za-z]", value) and not any(len(run) >= 7 for run in words)
+    )
+    return _random(value, least=10) or bool(wordless and _random(value, share=0.7))
 
 
 def jumbled(match: Match) -> bool:
@@ -190,7 +197,7 @@ def unlabelled(match: Match) -> bool:
     return mixed and _random(re.sub(r"\b[0-9a-f]{7,}\b|\d{4,}|[-_/]", " ", value), least=20)
 
 
-def _random(value: str, least: int = 12) -> bool:
+def _random(value: str, least: int = 12, share: float = 0.45) -> bool:
     letters = len(re.sub(r"[\W_]", "", value))
     spoken = sum(
         len(run) - 1
@@ -199,7 +206,7 @@ def _random(value: str, least: int = 12) -> bool:
     )
     # Chance can make some syllables, but it also leaves scraps between them that no name has.
     scraps = len(_SCRAPS.findall(value))
-    return letters >= least and spoken < (0.7 if scraps >= 4 else 0.45) * letters
+    return letters >= least and spoken < (0.7 if scraps >= 4 else share) * letters
 
 
 JUDGES = {

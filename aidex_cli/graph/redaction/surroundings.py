@@ -14,22 +14,25 @@ _NAMES_A_PASSWORD = re.compile(
 # These only in their own: getting in, being kept out, who gets in, and what asks.
 _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)\b(?:(?:log|sign)(?:ged|ed|s|g?ing)?(?: me| you| us)? ?[io]n(?:to)?\b|(?:un)?lock(?:s|ed)?\b"
-    r"|\w{0,9}(?:en|de)crypt|auth|(?:gets?|got|lets?)(?: me| you| us)? (?:in|into|past)\b|opens?(?: it| with| for)\b"
+    r"|\w{0,9}(?:en|de)crypt|auth|(?:gets?|got|lets?)(?: me| you| us)? (?:in|into|past)\b"
+    r"|opens?(?: it| with| for)\b|keychain|plaintext|vault"
     r"|denied|rejected|refused|prompt|asks\b|connect|ssh\b|rdp\b|vpn\b|vnc\b|s?ftp\b|telnet|sudo\b|wi-?fi"
-    r"|root\b|admin|(?:super)?user(?:name)?\b(?! stor)|accounts?\b|guest|secure|rotated?\b|keychain|plaintext|vault)"
+    r"|root\b|admin|(?:super)?user(?:name)?\b(?! stor)|accounts?\b|guest|secure|rotated?\b)"
     r"|(?<!\S)(?:-[pPkcuU]|p:)(?!\S)|登录|登陆|解压|账号|帐号|用户名|连不上|[能可]以?[进登]|跳板机|堡垒机",
     re.ASCII,
 )
 # What is offered for typing in, or is said to work.
 _OFFERED = re.compile(r"(?i)(?:\b(?:try|tried|enter|type|paste|works (?:is|was))|试试|输入)[ :]*[\"'`]?$")
 # Where no password is named, these are hosts and classes: `on orion12`, `payments01`, `OrderService12`.
-_PLACE = re.compile(r"(?i)\b(?:on|in|into|at|from|via|through|by|of|the|an?|ssh|(?:ssh|in|connects?|moved) to) `?$")
+_PLACE = re.compile(
+    r"(?i)\b(?:on|in|into|at|from|via|through|by|of|the|an?|ssh|(?:ssh|in|connects?|moved) to) `?$"
+)
 _NUMBERED_NAME = re.compile(r"[A-Za-z]+0\d+|(?:[A-Z]?[a-z]{3,})(?:[A-Z][a-z]{2,})+\d+")
 _SENTENCE_END = re.compile(r"\. |[\n。]")
 
 _NAMES_A_KEY = re.compile(
-    r"(?i)(?<![a-z])(?:token|secret|(?<!primary )(?<!foreign )(?<!cache )key|access|auth|sign|header|bearer)s?(?![a-z])"
-    r"|apikey|密钥|秘钥|令牌",
+    r"(?i)(?<![a-z])(?:token|secret|(?<!primary )(?<!foreign )(?<!cache )key|access|auth|sign|header"
+    r"|bearer)s?(?![a-z])|apikey|密钥|秘钥|令牌",
     re.ASCII,
 )
 _NAMES_A_DIGEST = re.compile(
@@ -38,7 +41,8 @@ _NAMES_A_DIGEST = re.compile(
     re.ASCII,
 )
 _NAMES_A_PIN = re.compile(
-    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination|(?:[2m]fa|otp|one-time|verification) code)\b)",
+    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination"
+    r"|(?:[2m]fa|otp|one-time|verification) code)\b)",
     re.ASCII,
 )
 _PASSWORD_COLUMN = re.compile(r'(?i)["*` ]*(?:\w+[ _])?(?:pass(?:word|wd)?|pwd?|secret|密码|口令)["*` ]*')
