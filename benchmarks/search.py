@@ -4,7 +4,7 @@ python -m benchmarks.search [index] [embed] [speed]
 
 `embed` times a first embedding, which takes minutes. Without it, `speed` takes its vectors from the
 cache that any earlier run has left.
-The queries in search_django.json are model-labelled, and no weight was fitted on them.
+The queries in search_django.json are model-labelled, and mostly avoid the code's own words.
 """
 
 import json

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy
 
-from aidex_cli.search.ranking import FIXED
+from aidex_cli.search import ranking
 from aidex_cli.search.signals import Candidate
 from benchmarks.search_sets import Query
 
@@ -14,6 +14,8 @@ DOC_WEIGHT = 0.1
 RIDGE = 0.4
 # Every other signal is evidence of a match, and may not count against one.
 PRIORS = {"type", "callable", "size"}
+# Labelled queries mostly use the code's own words, so a fit would take this out of the other cosines again.
+FIXED = {name: weight for name, weight in ranking.FIXED.items() if name != "paraphrase"}
 
 
 class Case(NamedTuple):

@@ -39,8 +39,9 @@ GROUPS = {
     "How central the file is": ["file_users", "file_comments"],
     "Kind and size of the definition": ["type", "callable", "size"],
     "Tests and examples last": ["test", "side"],
-    "The span's vector": ["meaning"],
-    "The file's vector": ["file_meaning"],
+    "The span's vector": ["meaning", "paraphrase"],
+    "The file's vector": ["file_meaning", "paraphrase"],
+    "More meaning for a paraphrase": ["paraphrase"],
 }
 
 Answer = tuple[str, Query, Sequence[tuple[str, int, int]]]

@@ -9,7 +9,7 @@ from aidex_cli.search.signals import Candidate
 Evidence = Literal["words", "both", "meaning"]
 
 # Set by judgement, since labelled queries hardly exercise them.
-FIXED = {"exact": 8.0, "test": -4.0, "side": -2.5, "prose": 1.0, "asked_for": 2.0}
+FIXED = {"exact": 8.0, "test": -4.0, "side": -2.5, "prose": 1.0, "asked_for": 2.0, "paraphrase": 3.5}
 
 # With words alone, with words and meaning, and with meaning alone. docs/search.md says what each is.
 FITTED = {

@@ -124,7 +124,10 @@ def _candidates(
         found,
         span_vectors.cosines(index, vector, {id for each in found for id in (each.id, each.id | WHOLE)}),
     )
-    return found, "meaning" if mode == "semantic" else "both"
+    if mode == "semantic":
+        return found, "meaning"
+    _add_paraphrase(found)
+    return found, "both"
 
 
 def _named(index: Index, question: Question, condition: str, limit: int) -> list[int]:
@@ -179,3 +182,10 @@ def _add_meaning(found: Sequence[Candidate], cosines: Mapping[int, float]) -> No
     for each in found:
         of_file = cosines.get(each.id | WHOLE, known[len(known) // 2])
         each.signals.update(file_meaning=of_file, meaning=cosines.get(each.id, of_file))
+
+
+def _add_paraphrase(found: Sequence[Candidate]) -> None:
+    """Meaning counts again, for as much of the question as no candidate's name and path hold."""
+    unnamed = 1 - max((each.signals["full_name"] for each in found), default=0)
+    for each in found:
+        each.signals["paraphrase"] = unnamed * (each.signals["meaning"] + each.signals["file_meaning"])
