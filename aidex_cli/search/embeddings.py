@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from aidex_cli.core import config
 from aidex_cli.core.errors import AidexError, Unavailable
 from aidex_cli.core.project import Project
-from aidex_cli.search import consent, hosted, local_model, vector_cache
+from aidex_cli.search import consent, hosted, local_model, model_files, vector_cache
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -103,7 +103,7 @@ def turn_on(project: Project) -> None:
     name = config.get("embed.model", project)
     _check_consent(project)
     if not _is_hosted(name):
-        local_model.fetch(name)
+        model_files.fetch(name)
     _embedder(name).query("ready")
     config.put("embed.enabled", True, project)
 
@@ -124,14 +124,14 @@ def _is_hosted(name: str) -> bool:
 def _embedder(name: str) -> Embedder:
     if _is_hosted(name):
         return _hosted(name.removeprefix("llm:"))
-    files = local_model.find(name)
+    files = model_files.find(name)
     if files is None:
         raise Unavailable(f"The embedding model {name} is not on this machine. {TURN_ON}")
     return _local(files, files.version)
 
 
 @lru_cache(2)
-def _local(files: local_model.ModelFiles, version: str) -> Embedder:
+def _local(files: model_files.ModelFiles, version: str) -> Embedder:
     return Embedder(version, local_model.LocalModel(files), hosted=False)
 
 

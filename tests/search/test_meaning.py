@@ -9,7 +9,7 @@ from aidex_cli.code.index import open_index
 from aidex_cli.core import config, sqlite
 from aidex_cli.core.errors import Unavailable
 from aidex_cli.core.project import Project
-from aidex_cli.search import embeddings, local_model, span_embedding, span_vectors
+from aidex_cli.search import embeddings, local_model, model_files, span_embedding, span_vectors
 from tests.driver import write
 from tests.llm_server import llm_server
 from tests.search.shop import FILES
@@ -117,8 +117,8 @@ def test_a_hosted_model_needs_consent_and_replaces_every_vector(shop, monkeypatc
 
 def test_a_model_in_a_folder_that_goes_missing(aidex, shop, tmp_path):
     name = config.get("embed.model")
-    local_model.fetch(name)
-    folder = shutil.copytree(local_model.find(name).folder, tmp_path / "model")
+    model_files.fetch(name)
+    folder = shutil.copytree(model_files.find(name).folder, tmp_path / "model")
     aidex("config", "set", "embed.model", folder)
     aidex("index", "--embed")
     aidex("task", "add", "A thumbnail bug")

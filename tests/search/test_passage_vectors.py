@@ -11,7 +11,7 @@ from aidex_cli.core.identity import identify
 from aidex_cli.core.memory import home, memory
 from aidex_cli.core.project import Project
 from aidex_cli.core.report import Reporter, reporting
-from aidex_cli.search import embeddings, local_model, passages, retrieval
+from aidex_cli.search import embeddings, local_model, model_files, passages, retrieval
 from aidex_cli.search.passages import Passage
 from tests.llm_server import llm_server
 
@@ -71,7 +71,7 @@ def test_a_text_is_embedded_once_and_a_damaged_cache_is_replaced(shop, monkeypat
 def test_another_model_has_vectors_of_its_own(shop, tmp_path):
     embeddings.turn_on(shop)
     retrieval.catch_up()
-    folder = shutil.copytree(local_model.find(config.get("embed.model")).folder, tmp_path / "model")
+    folder = shutil.copytree(model_files.find(config.get("embed.model")).folder, tmp_path / "model")
     config.put("embed.model", str(folder))
     assert retrieval.catch_up() == 3
     assert texts(QUESTION) == FACTS[:1]
