@@ -54,11 +54,8 @@ def add(call: Call, target: Projects = (), *, tag: Sequence[str] = ()) -> Iterat
     """
     for each in [Project.around(call.path(folder)) for folder in target] or [call.project]:
         open_index(each)
-        registry.register(each)
-        entry = registry.one(registry.entries(), each.root, call.cwd)
-        dropped = {name.lower().removeprefix("!") for name in tag if name.startswith("!")}
-        kept = [name for name in (*entry.tags, *tag) if name.lower().removeprefix("!") not in dropped]
-        yield from listing.described([entry._replace(tags=registry.set_tags(entry.checkout, kept))])
+        registry.register(each, tag)
+        yield from listing.described([registry.one(registry.entries(), each.root, call.cwd)])
 
 
 def list_(

@@ -27,28 +27,23 @@ class Entry(NamedTuple):
         return os.path.isdir(self.root)
 
 
-def register(project: Project, tags: Iterable[str] = ()) -> None:
-    """List a project, with these tags besides any that it has."""
+def register(project: Project, tags: Sequence[str] = ()) -> None:
+    """List a project, with these tags besides any that it has. `!tag` takes one away."""
     checkout, db = identify(project).checkout, memory()
-    if not tags and db.execute("SELECT 1 FROM listed WHERE checkout_id = ?", (checkout,)).get:
+    stored = "SELECT tags FROM listed WHERE checkout_id = ?"
+    if not tags and db.execute(stored, (checkout,)).get:
         return
+    given = {tag.strip().lower() for tag in tags} - {""}
     with transaction(db):
-        kept = json.loads(
-            db.execute("SELECT tags FROM listed WHERE checkout_id = ?", (checkout,)).get or "[]"
-        )
-        set_tags(checkout, [*kept, *tags])
+        every = given.union(json.loads(db.execute(stored, (checkout,)).get or "[]"))
+        kept = sorted(tag for tag in every if not tag.startswith("!") and f"!{tag}" not in given)
+        db.execute("INSERT OR REPLACE INTO listed VALUES (?, ?)", (checkout, json.dumps(kept)))
 
 
 def register_if_possible(project: Project) -> None:
     """Indexing goes on when the home folder is read-only."""
     with suppress(AidexError, OSError, apsw.Error):
         register(project)
-
-
-def set_tags(checkout: str, tags: Iterable[str]) -> list[str]:
-    kept = sorted({tag.strip().lower() for tag in tags} - {""})
-    memory().execute("INSERT OR REPLACE INTO listed VALUES (?, ?)", (checkout, json.dumps(kept)))
-    return kept
 
 
 def forget(entry: Entry) -> None:
