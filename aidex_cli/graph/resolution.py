@@ -42,6 +42,7 @@ class Resolution:
         self.mentions: Mentions = {}
         self.first_new = next_id(db, "entities")
         self._namespace = namespace
+        self._met: dict[str, Bearer] = {}
         self._keys = {name: key_of(name) for each in entities for name in (each.name, *each.aliases)}
         # The aliases of exact entities decide nothing, and thousands share one such as `get`.
         telling = (name for each in entities for name in (each.name, *(() if each.exact else each.aliases)))
@@ -63,11 +64,13 @@ class Resolution:
         name, kind, aliases, exact = entity
         key = self._keys[name]
         among = self._known[key]
-        found = self._spelled(name, among) if exact else self._joined(entity, among)
+        found = self._spelled(name, among) if exact else self._met.get(name) or self._joined(entity, among)
         if found is None:
             found = Bearer(self.first_new + len(self.created), self._namespace, name, exact, None)
             self.created.append((found.id, key, name, kind, exact))
         self.ids[name] = found.id
+        if not exact:
+            self._met[name] = found
         role = EXACT if exact else NAME
         if (found.id, role, name, kind) not in self.mentions:
             self.mentions[found.id, role, name, kind] = key
