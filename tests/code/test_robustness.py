@@ -3,7 +3,6 @@
 import os
 import pty
 import random
-import resource
 import signal
 import tempfile
 import time
@@ -15,6 +14,7 @@ from aidex_cli.code import workers
 from aidex_cli.code.index import open_index
 from aidex_cli.core import config
 from aidex_cli.core.project import Project
+from tests.caps import capped
 from tests.driver import children, eventually, is_running, write
 
 FILES = 900
@@ -119,12 +119,7 @@ def test_files_past_a_limit_are_named_and_stop_nothing_under_a_cap(aidex, projec
     )
     os.truncate(project / "huge.py", 1 << 36)
 
-    def capped():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (25, 25))
-
-    with aidex.start("index", preexec_fn=capped) as indexer:
-        assert indexer.wait() == 0
+    capped(aidex, "index", status=0)
     assert aidex("sig", "--kind", "function,class").column("name") == ["deep", "Labels", "long"]
     assert {each["path"]: each["reason"] for each in aidex("status", "--skipped").records} == {
         "chain.py": "syntax nested over 10,000 deep",
