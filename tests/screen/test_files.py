@@ -11,6 +11,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from aidex_cli.screen import pictures
 from aidex_cli.screen.shrink import shrunk
+from tests.caps import capped
 from tests.screen.desktop import share_read
 
 LINE = "The quick brown fox jumps over the lazy dog"
@@ -153,3 +154,8 @@ def test_mcp_returns_a_copy_that_a_model_accepts_and_keeps_the_file_whole(mcp, p
         assert f"{size[0]}x{size[1]}" in warning.text
         with Image.open(record["path"]) as kept:
             assert kept.width == record["original_width"]
+
+
+def test_a_huge_image_is_refused_before_it_is_decoded(aidex):
+    huge = saved(Image.new("1", (12_000, 12_000)), "PNG")
+    assert "80 megapixels" in capped(aidex, "shot", "--from", "-", stdin=huge).error

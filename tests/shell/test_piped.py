@@ -60,6 +60,18 @@ def test_a_huge_note_is_refused_and_the_old_one_stays(aidex):
     assert aidex("note").record["text"] == "Old"
 
 
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [
+        ("limit is 500", ("task", "add", "-")),
+        ("limit is 100,000", ("task", "add", "Title", "--description", "-")),
+        ("limit is 100,000", ("guide", "set", "key", "-")),
+    ],
+)
+def test_other_huge_texts_are_refused(aidex, said, words):
+    assert said in capped(aidex, *words, stdin=b"x " * 30 * MIB).error
+
+
 @pytest.mark.parametrize("piece", [",", "{,", "{"])
 def test_a_long_list_is_split_in_linear_time(aidex, piece):
     assert capped(aidex, "task", "list", *["--tag", piece * 60_000] * 8, status=1).records == []
