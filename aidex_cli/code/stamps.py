@@ -44,8 +44,9 @@ def _forked(root: str, paths: Sequence[bytes]) -> tuple[int | None, int]:
     """A child that writes the stamps to a pipe. If there can be none, the pipe is empty."""
     reading, writing = os.pipe()
     child = None
-    with suppress(OSError):
-        child = os.fork()
+    if sys.platform == "linux":
+        with suppress(OSError):
+            child = os.fork()
     if child == 0:
         try:
             os.close(reading)
