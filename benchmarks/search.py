@@ -10,7 +10,6 @@ The queries in search_django.json are model-labelled, and mostly avoid the code'
 import json
 import os
 import shutil
-import signal
 import statistics
 import subprocess
 import sys
@@ -68,7 +67,7 @@ def embedding(table: Table, root: Path) -> None:
     with subprocess.Popen([aidex, "index", "--embed"], cwd=root, stdout=subprocess.DEVNULL) as process:
         with suppress(subprocess.TimeoutExpired):
             process.wait(EARLY_SECONDS)
-        process.send_signal(signal.SIGINT)
+        process.terminate()  # Not SIGINT, which a job in the background ignores.
     early = quality(root, "hybrid"), quality(root, "semantic")
     peak: list[float] = []
     rest = seconds(lambda: peak.append(harness.peak_megabytes(aidex, "index", "--embed", cwd=root)))
