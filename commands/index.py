@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
+from aidex_cli.code.building import build, remember_exclusions
 from aidex_cli.code.index import Index
-from aidex_cli.code.status import build, remember_exclusions
 from aidex_cli.core import config
 from aidex_cli.core.records import Record
 from aidex_cli.shell.call import Call

@@ -8,10 +8,11 @@ from typing import Literal
 import apsw
 
 from aidex_cli.code import store
+from aidex_cli.code.building import build
 from aidex_cli.code.index import Index
 from aidex_cli.code.projects import registry
 from aidex_cli.code.projects.scope import tolerated
-from aidex_cli.code.status import build, counts
+from aidex_cli.code.status import counts
 from aidex_cli.core.durations import iso
 from aidex_cli.core.project import LOCAL_FOLDER, Project
 from aidex_cli.core.records import Record
