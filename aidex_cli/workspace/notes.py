@@ -18,6 +18,11 @@ from aidex_cli.workspace import prose
 
 # Spelled as in the partial index, so that it is used.
 _CURRENT = "archived_at IS NULL AND section IS NULL"
+_NEWEST_FIRST = (
+    "FROM notes JOIN checkouts ON checkouts.id = checkout_id WHERE {} "
+    "ORDER BY coalesce(archived_at, written_at) DESC, notes.id DESC"
+)
+_AT_ONCE = 50
 
 
 class Note(NamedTuple):
@@ -51,11 +56,18 @@ def select(where: str, *values: object) -> Iterator[Note]:
     """Notes of any project, newest first."""
     rows = memory().execute(
         "SELECT notes.id, text, summary, written_at, archived_at, checkout_id, root, section "
-        f"FROM notes JOIN checkouts ON checkouts.id = checkout_id WHERE {where} "
-        "ORDER BY coalesce(archived_at, written_at) DESC, notes.id DESC",
+        + _NEWEST_FIRST.format(where),
         values,
     )
     return map(Note._make, rows.fetchall())
+
+
+def _stream(where: str, *values: object) -> Iterator[Note]:
+    """The same, holding only a few texts at a time."""
+    ids = [id for (id,) in memory().execute("SELECT notes.id " + _NEWEST_FIRST.format(where), values)]
+    for start in range(0, len(ids), _AT_ONCE):
+        some = ids[start : start + _AT_ONCE]
+        yield from select(f"notes.id IN ({','.join('?' * len(some))})", *some)
 
 
 def current(identity: Identity, section: str | None = None) -> Note | None:
@@ -119,7 +131,7 @@ def history(project: Project, query: str, full: bool) -> Iterator[Record]:
     """The archive, with the last notes of checkouts that are gone."""
     identity = known(project)
     wanted = query.casefold()
-    for note in select("project_id = ?", identity.project) if identity else ():
+    for note in _stream("project_id = ?", identity.project) if identity else ():
         if note.archived_at is None and not note.stranded:
             continue
         at = note.text.casefold().find(wanted)

@@ -1,9 +1,10 @@
 import shutil
+import tracemalloc
 
 import pytest
 
 from aidex_cli.core.project import Project
-from aidex_cli.workspace import descriptions
+from aidex_cli.workspace import descriptions, notes
 from tests.driver import commit, git
 
 
@@ -30,6 +31,19 @@ def test_what_is_replaced_is_archived(aidex):
     for query in ("backoff", "RETRIES", "订单"):
         assert aidex("note", "history", query).column("id") == [oldest["id"]]
     aidex("note", "history", "%", status=1)
+
+
+def test_history_holds_only_a_few_notes_at_a_time(aidex, project):
+    here, size, count = Project(str(project)), 20_000, 300
+    written = [notes.write(here, f"{n} " + "x" * size)["id"] for n in range(count)]
+    tracemalloc.start()
+    try:
+        listed = [record["id"] for record in notes.history(here, "", full=False)]
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert listed == written[-2::-1]
+    assert peak < size * count / 2
 
 
 def test_history_previews_the_match_and_can_print_a_note_whole(aidex):
