@@ -1,7 +1,7 @@
 """Looking through the graph without a question: one entity, a summary, the lists, the whole map."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import apsw
 
@@ -56,9 +56,17 @@ def overview(reading: Reading) -> Iterator[Record]:
     ranked = _ranked(db, reading) if db else []
     if db is None or not ranked:
         return
-    yield {"type": "overview", "namespace": reading.current, **_totals(_counts(db, reading).values())}
+    written = f"SELECT count(*) FROM sources o WHERE written_at AND {_WITHIN.format('o')}"
+    yield {
+        "type": "overview",
+        "namespace": reading.current,
+        "entities": len(ranked),
+        "facts": sum(facts for _, _, _, facts, _ in ranked),
+        "relations": sum(outgoing for _, _, _, _, outgoing in ranked),
+        "sources": db.execute(written, _values(reading)).get,
+    }
     sections: defaultdict[str, list[tuple[int, int, int]]] = defaultdict(list)
-    for id, kind, degree, facts in ranked:
+    for id, kind, degree, facts, _ in ranked:
         section = sections[kind if kind in _SECTIONS else ""]
         if len(section) < _PER_SECTION:
             section.append((id, degree, facts))
@@ -79,11 +87,11 @@ def overview(reading: Reading) -> Iterator[Record]:
 def namespaces(reading: Reading) -> Iterator[Record]:
     """Those that hold anything, and the current one even if it is empty."""
     db = existing_memory()
-    counts = _counts(db, Reading(reading.current, None)) if db else {}
+    counts = _counts(db) if db else defaultdict(Counter)
     for name in sorted({reading.current, *counts}, key=lambda name: (reading.rank(name), name.lower())):
         yield {
             "namespace": name,
-            **_totals([counts.get(name, Counter())]),
+            **{what: counts[name][what] for what in ("entities", "facts", "relations", "sources")},
             "current": name == reading.current or None,
             "in_scope": None if reading.names is None else reading.covers(name),
         }
@@ -126,7 +134,7 @@ def nodes_and_edges(reading: Reading, most: int, around: str | None, depth: int)
     db = existing_memory()
     if db is None:
         return
-    ranked = {id: {"degree": degree, "facts": facts} for id, _, degree, facts in _ranked(db, reading)}
+    ranked = {id: {"degree": degree, "facts": facts} for id, _, degree, facts, _ in _ranked(db, reading)}
     chosen = list(ranked) if around is None else _near(db, reading, around, depth, list(ranked))
     if len(chosen) > most:
         warn(f"Showing {most} of {len(chosen)} entities. Raise --nodes, or look --around one.")
@@ -159,49 +167,46 @@ def _near(db: apsw.Connection, reading: Reading, name: str, depth: int, ranked: 
     return found
 
 
-def _ranked(db: apsw.Connection, reading: Reading) -> list[tuple[int, str, int, int]]:
-    """Id, type, degree and facts, by degree and then facts. Code and notes with no fact come last."""
+def _ranked(db: apsw.Connection, reading: Reading) -> list[tuple[int, str, int, int, int]]:
+    """Id, type, degree, facts and outgoing relations, by degree and then facts.
+
+    Code and notes with no fact come last. Unless materialized, a count is made again wherever it is named.
+    """
     rows = db.execute(
         f"""
-        SELECT * FROM (
-            SELECT id, type,
+        WITH counted AS MATERIALIZED (
+            SELECT id, type, exact,
                 (SELECT count(*) FROM statements s WHERE subject = e.id AND object > 0 AND {VISIBLE})
-                + (SELECT count(*) FROM statements s WHERE object = e.id AND object > 0 AND {VISIBLE})
-                AS degree,
+                AS outgoing,
+                (SELECT count(*) FROM statements s WHERE object = e.id AND object > 0 AND {VISIBLE})
+                AS incoming,
                 (SELECT count(*) FROM statements s WHERE subject = e.id AND object = 0 AND {VISIBLE})
-                AS facts,
-                exact
+                AS facts
             FROM entities e WHERE live AND {_WITHIN.format("e")}
-        ) ORDER BY exact AND NOT facts, degree DESC, facts DESC, id
+        )
+        SELECT id, type, outgoing + incoming AS degree, facts, outgoing FROM counted
+        ORDER BY exact AND NOT facts, degree DESC, facts DESC, id
         """,
         _values(reading),
     )
-    return [row[:4] for row in rows]
+    return list(rows)
 
 
-def _counts(db: apsw.Connection, reading: Reading) -> dict[str, Counter[str]]:
+def _counts(db: apsw.Connection) -> defaultdict[str, Counter[str]]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     rows = db.execute(
         f"""
-        SELECT namespace, 'entities', count(*) FROM entities e WHERE live AND {_WITHIN.format("e")} GROUP BY 1
+        SELECT namespace, 'entities', count(*) FROM entities WHERE live GROUP BY 1
         UNION ALL
         SELECT namespace, iif(object, 'relations', 'facts'), count(*)
-        FROM entities e JOIN statements s ON s.subject = e.id
-        WHERE live AND {_WITHIN.format("e")} AND {VISIBLE} GROUP BY 1, 2
+        FROM entities e JOIN statements s ON s.subject = e.id WHERE live AND {VISIBLE} GROUP BY 1, 2
         UNION ALL
-        SELECT namespace, 'sources', count(*) FROM sources o
-        WHERE written_at AND {_WITHIN.format("o")} GROUP BY 1
-        """,
-        _values(reading),
+        SELECT namespace, 'sources', count(*) FROM sources WHERE written_at GROUP BY 1
+        """
     )
     for namespace, what, count in rows:
         counts[namespace][what] = count
     return counts
-
-
-def _totals(counts: Iterable[Counter[str]]) -> Record:
-    total = sum(counts, Counter[str]())
-    return {what: total[what] for what in ("entities", "facts", "relations", "sources")}
 
 
 def _values(reading: Reading) -> dict[str, str | bool]:

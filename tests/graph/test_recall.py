@@ -159,6 +159,18 @@ def test_the_overview_ranks_by_degree_within_sections(aidex):
     assert [record["type"] for record in top.records] == ["entity", "entity", "relation"]
 
 
+def test_the_overview_counts_what_the_list_of_namespaces_does(aidex):
+    tell(aidex, {"name": "A", "facts": ["Kept", "Wrong"]}, edge("A", "uses", "B"), edge("C", "uses", "A"))
+    aidex("curate", "review", "reject", of_type(aidex("graph", "get", "A"), "fact", "id")[1])
+    aidex("curate", "move", "C", "other")
+    counted = ("entities", "facts", "relations", "sources")
+    for listed, wanted in zip(
+        aidex("graph", "namespaces").records, [(2, 1, 1, 1), (1, 0, 1, 0)], strict=True
+    ):
+        overview = aidex("graph", "overview", "--namespace", listed["namespace"]).records[0]
+        assert tuple(map(overview.get, counted)) == tuple(map(listed.get, counted)) == wanted
+
+
 class TestNamespaces:
     def test_unrelated_projects_of_one_name_stay_apart(self, aidex, tmp_path):
         twin = Aidex(repository(tmp_path / "elsewhere" / "shop"))
