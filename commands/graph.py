@@ -45,7 +45,7 @@ def remember(
         alias: Its other names, in any language.
         about: Pin the facts to this code (SYMBOL or PATH), so that they are flagged when it changes.
         state: How far to trust them. Candidates stay out of recall.
-        confidence: From 0 to 1. Under 0.65 they stay out of recall.
+        confidence: Above 0, up to 1. Under 0.65 they stay out of recall.
         evidence: What shows that they are true.
         expires: When they stop being true, as a duration or a date.
         namespace: Write here instead of in the project's. `_global_` is read everywhere.
@@ -58,6 +58,7 @@ def remember(
     from aidex_cli.graph.entries import Entries
     from aidex_cli.graph.remember import remembered
 
+    confidence = _meant(call, confidence)
     shared = {"state": state, "confidence": confidence, "evidence": evidence, "expires": expires}
     entries = Entries({**shared, "type": type, "about": list(about)})
     if entity == "-" or entity.startswith(('{"', '[{"')):
@@ -90,7 +91,7 @@ def relate(
         label: The predicate, in English or Chinese (calls, depends on, contains...).
         to: The object.
         state: How far to trust it. Recall does not follow a candidate.
-        confidence: From 0 to 1. Under 0.65 recall does not follow it.
+        confidence: Above 0, up to 1. Under 0.65 recall does not follow it.
         evidence: What shows that it is true.
         expires: When it stops being true, as a duration or a date.
         namespace: Write here instead of in the project's.
@@ -101,9 +102,15 @@ def relate(
     from aidex_cli.graph.entries import Entries
     from aidex_cli.graph.remember import remembered
 
+    confidence = _meant(call, confidence)
     entries = Entries({"state": state, "confidence": confidence, "evidence": evidence, "expires": expires})
     entries.add({"from": from_, "label": label, "to": to}, "The relation")
     return remembered(call.project, call.folder, namespace, call.surface, entries)
+
+
+def _meant(call: Call, confidence: float | None) -> float | None:
+    """Some MCP clients fill every number that they do not mean with 0."""
+    return confidence if call.surface == "shell" else confidence or None
 
 
 def recall(

@@ -146,7 +146,10 @@ def _claim(fields: Fields) -> _Claim:
         fields.refuse("state", f"must be one of {', '.join(CONFIDENCE)}")
     evidence = fields.checked("evidence", "\n".join(_one_or_more(fields, "evidence")))
     times = _moment(fields, "observed", durations.past), _moment(fields, "expires", durations.future)
-    return state, fields.number("confidence"), evidence, "", *times
+    confidence = fields.number("confidence")
+    if "confidence" in fields and not 0 < confidence <= 1:  # In a pack, 0 stands for the state's default.
+        fields.refuse("confidence", "must be above 0 and at most 1")
+    return state, confidence, evidence, "", *times
 
 
 def _one_or_more(fields: Fields, key: str) -> list[str]:

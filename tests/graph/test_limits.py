@@ -159,6 +159,14 @@ def test_a_bad_line_after_many_batches_stores_nothing(aidex):
     aidex("graph", "get", "Filler0", status=1)
 
 
+def test_sending_it_all_again_completes_an_input_that_was_cut_short(aidex):
+    lines = [*filler(BATCH)]
+    tell(aidex, *lines[: BATCH // 2])
+    tell(aidex, *lines)
+    counts = aidex("graph", "overview").records[0]
+    assert (counts["entities"], counts["facts"]) == (BATCH, BATCH)
+
+
 def test_others_write_between_the_batches(aidex, mcp, tmp_path):
     mcp("graph", action="remember", entity="Bystander", fact=["Was here first"])
     (tmp_path / "lines").write_text("\n".join(map(json.dumps, filler(4 * BATCH))))

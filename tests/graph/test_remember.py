@@ -228,6 +228,9 @@ def test_which_facts_conflict(one, other, reason):
         ('{"name": "B", "facts": [{"text": "x", "state": "sure"}]}', "facts[0].state must be one of"),
         ('{"name": "B", "facts": ["x"], "expires": "soon"}', "expires is wrong"),
         ('{"name": "B", "facts": ["x"], "confidence": NaN}', "finite"),
+        ('{"name": "B", "facts": ["x"], "confidence": 30}', "at most 1"),
+        ('{"name": "B", "facts": [{"text": "x", "confidence": 0}]}', "facts[0].confidence must be above 0"),
+        ('{"from": "A", "label": "uses", "to": "B", "confidence": -1}', "above 0"),
         ('{"from": "A", "to": "B"}', "label is missing"),
         pytest.param('{"name": "B", "facts": ["' + "x" * 10_001 + '"]}', "longer than", id="long"),
     ],
@@ -259,6 +262,13 @@ def test_an_agent_can_send_many_entities_at_once(mcp):
     mcp("graph", action="remember", entity="A", fact="Two, with a comma")
     texts = [record.get("text") for record in mcp("graph", action="get", entity="A")]
     assert texts == [None, "One, with a comma", "Two, with a comma", None]
+
+
+def test_no_confidence_is_not_taken_for_the_default_unless_a_client_filled_it_in(aidex, mcp):
+    for words in (("remember", "A", "Is doubtful"), ("relate", "A", "uses", "B")):
+        assert "above 0" in aidex("graph", *words, "--confidence", "0", status=2).error
+    aidex("graph", "get", "A", status=1)
+    assert mcp("graph", action="remember", entity="A", fact="Is sure", confidence=0)[-1]["confidence"] == 0.85
 
 
 def test_writers_at_once_lose_nothing(aidex):
