@@ -84,7 +84,7 @@ def _print(action: Action, given: dict[str, object]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
     finally:
-        output.flush()
+        output.close()
     finish(action, rest)
     return NOTHING if action.reads and not found else FOUND
 

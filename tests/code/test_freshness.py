@@ -158,6 +158,12 @@ def test_a_server_sees_what_no_folder_reports(aidex, project, tmp_path):
         assert [defined() for _ in range(3)] == [["linked"]] * 3
         write(root, {"a.py": function("copied")})
         assert defined() == ["copied"]
+        write(tmp_path, {"rules": "a.py\n"})
+        (root / ".aidexignore").symlink_to(tmp_path / "rules")
+        assert [defined() for _ in range(3)] == [[]] * 3
+        (tmp_path / "rules").rename(tmp_path / "rules~")
+        write(tmp_path, {"rules": "b.py\n"})
+        assert defined() == ["copied"]
 
 
 def compare_with_fresh_builds(project, tmp_path, seed):

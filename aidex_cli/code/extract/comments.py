@@ -10,7 +10,7 @@ _DOC_LINES = 20
 
 _QUOTED = re.compile(r"""(?:@\w+ )?(?:[rRuU]{0,2}|~[sS])("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
 _DELIMITERS = re.compile(
-    r"(\*+/|-\}|^\s*-*\]\]|-->)\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+|--+(?:\[\[|\s?\|)?|\{-\s?\|?|\*+(?!/)|=begin)"
+    r"(\*+/|-\}|^\s*-*\]\]|-->)\s*$|^\s*(/\*+[!<]?|//[/!]*<?|#+:?|--+(?:\[\[|\s?\|)?|\{-\s?\|?|\*+(?!/)|=begin)"
 )
 _MARKUP = re.compile(r"</?(?:summary|para|p|remarks)>|^\s*[@\\]brief\b")
 _LETTER = re.compile(r"[^\W_]")

@@ -9,7 +9,7 @@ from functools import cache
 from inotify_simple import INotify, flags
 
 from aidex_cli.code.stamps import stamps
-from aidex_cli.code.walk import parent_of
+from aidex_cli.code.walk import RULE_FILES, parent_of
 
 _LISTING = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
 _ANYTHING = flags.ISDIR | flags.Q_OVERFLOW | flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
@@ -52,7 +52,7 @@ class Events:
         self._paths: Collection[str] = ()
         # The paths whose watch is on what they name now.
         self._watched: set[str] = set()
-        # Paths in no watched folder, such as git's own files, with their stamps. They are few.
+        # The stamps of a few paths: those in no watched folder, such as git's, and rules that may be links.
         self._polled: dict[str, int] = {}
 
     def fileno(self) -> int:
@@ -70,7 +70,7 @@ class Events:
             if path.endswith("/") and path not in self._watched:
                 self._watch(path)
         folders = set(self._folders.values())
-        polled = {path for path in paths if parent_of(path) not in folders}
+        polled = {path for path in paths if parent_of(path) not in folders or path.endswith(RULE_FILES)}
         for path in paths:
             if path not in self._watched and path not in polled:
                 self._watch(path)

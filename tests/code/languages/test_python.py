@@ -114,3 +114,7 @@ def test_a_syntax_error_hides_no_other_definition(parse, line):
     broken = parse("a.py", source)
     assert {"Before.first", "Before.second", "After", "After.third"} <= set(broken.kinds)
     assert broken["Before.second"].line == 7
+
+
+def test_a_sphinx_comment_documents_a_value(parse):
+    assert parse("a.py", "#: How often to try.\nTRIES = 3\n")["TRIES"].doc == "How often to try."
