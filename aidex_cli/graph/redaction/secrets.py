@@ -45,7 +45,7 @@ _DESCRIBES = re.compile(r"[A-Za-z][a-z-]{2,}(?:ed|ing|ly|[ai]ble|tion|less|ive|o
 # A word that is followed by one of these ends its clause, so it is not the start of a description.
 _CLAUSE_ENDS = re.compile(
     r"[ \t]*(?:$|[^\w \t]|[\w-]+[=:]|(?:and|but|for|on|in|at|if|so|now|until|since|there|here|too"
-    r"|today|yesterday|again|(?:last|this) (?:night|morning|week|month|year))\b)",
+    r"|today|yesterday|again|lol|btw|(?:last|this) (?:night|morning|week|month|year))\b)",
     re.A,
 )
 # In Chinese, these make the word before them a place or a kind: "the key in Redis".

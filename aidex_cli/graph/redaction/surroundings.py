@@ -7,15 +7,16 @@ from aidex_cli.graph.redaction.secrets import Match, assigned, generated, made_u
 # These speak for a value in the sentences around them too.
 _NAMES_A_PASSWORD = re.compile(
     r"(?i)pa?ss(?:w|ph|code)|[a-z]pass\b(?<!bypass)|pwd|\bp/?w\b|\bcred(?:s|entials?)\b|\bsecret\b"
-    r"|kennwort|wachtwoord|hasło|senord|salasana|adgangskode|ifre\b|contraseña|\bclave\b|\bsenha|mot de passe"
-    r"|\bheslo|\bjelsz|ароль|密码|密碼|口令|パスワード|비밀번호|비번|(?m:^pass$)|\blog ?in\b",
+    r"|kennwort|wachtwoord|has[łl]o|senord|salasana|adgangskode|ifre\b|contraseña|\bclave\b|\bsenha"
+    r"|mot de passe|\bheslo|\bjelsz|ароль|密码|密碼|口令|パスワード|비밀번호|비번|รหัสผ่าน"
+    r"|(?m:^pass$)|\blog ?ins?\b",
     re.ASCII,
 )
 # These only in their own: getting in, being kept out, who gets in, and what asks.
 _SPEAKS_OF_ACCESS = re.compile(
     r"(?i)\b(?:(?:log|sign)(?:ged|ed|s|g?ing)?(?: me| you| us)? ?[io]n(?:to)?\b|(?:un)?lock(?:s|ed)?\b"
     r"|\w{0,9}(?:en|de)crypt|auth|(?:gets?|got|lets?)(?: me| you| us)? (?:in|into|past)\b"
-    r"|opens?(?: it| with| for)\b|keychain|plaintext|vault"
+    r"|protected (?:by|with)|(?:you|we)'re in\b(?! \w)|opens?(?: it| with| for)\b|keychain|plaintext|vault"
     r"|denied|rejected|refused|prompt|asks\b|connect|ssh\b|rdp\b|vpn\b|vnc\b|s?ftp\b|telnet|sudo\b|wi-?fi"
     r"|root\b|admin|(?:super)?user(?:name)?\b(?! stor)|accounts?\b|guest|secure|rotated?\b)"
     r"|(?<!\S)(?:-[pPkcuU]|p:)(?!\S)|登录|登陆|解压|账号|帐号|用户名|连不上|[能可]以?[进登]|跳板机|堡垒机",
@@ -25,13 +26,15 @@ _SPEAKS_OF_ACCESS = re.compile(
 _OFFERED = re.compile(r"(?i)(?:\b(?:try|tried|enter|type|paste|works (?:is|was))|试试|输入)[ :]*[\"'`]?$")
 # Where no password is named, these are hosts and classes: `on orion12`, `payments01`, `OrderService12`.
 _PLACE = re.compile(
-    r"(?i)\b(?:on|in|into|at|from|via|through|by|of|the|an?|ssh|(?:ssh|in|connects?|moved) to) `?$"
+    r"(?i)\b(?:on|in|into|at|from|via|through|(?<!protected )by|of|the|an?|ssh"
+    r"|(?:ssh|in|connects?|moved) to) `?$"
 )
 _NUMBERED_NAME = re.compile(r"[A-Za-z]+0\d+|(?:[A-Z]?[a-z]{3,})(?:[A-Z][a-z]{2,})+\d+")
 _SENTENCE_END = re.compile(r"\. |[\n。]")
 
 _NAMES_A_KEY = re.compile(
     r"(?i)(?<![a-z])(?:token|secret|(?<!primary )(?<!foreign )(?<!cache )key|access|auth|sign|header"
+    r"|signing|credential"
     r"|bearer)s?(?![a-z])|apikey|密钥|秘钥|令牌",
     re.ASCII,
 )
@@ -41,8 +44,8 @@ _NAMES_A_DIGEST = re.compile(
     re.ASCII,
 )
 _NAMES_A_PIN = re.compile(
-    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination"
-    r"|(?:[2m]fa|otp|one-time|verification) code)\b)",
+    r"\bPIN\b|(?i:\b(?:(?:the|my|your|digit|sim|card) pin|passcode|combination|keypad|card\b.*\bpin"
+    r"|(?:[2m]fa|otp|one-time|verification|door|alarm|gate|unlock) code)\b)",
     re.ASCII,
 )
 _PASSWORD_COLUMN = re.compile(r'(?i)["*` ]*(?:\w+[ _])?(?:pass(?:word|wd)?|pwd?|secret|密码|口令)["*` ]*')
