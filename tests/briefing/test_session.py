@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import time
 
 from aidex_cli.briefing.session import briefing
 from aidex_cli.core.project import Project
@@ -72,6 +73,7 @@ def test_changes_are_those_since_the_last_conversation_in_this_checkout(aidex, p
     records, mark = briefing(checkout, None)
     assert [record["type"] for record in records] == ["session"]
     mark()
+    time.sleep(0.05)  # The clock that dates files can lag by a tick.
     write(project, {"LICENSE": "New\n", **{f"many/{number}.py": f"n = {number}\n" for number in range(40)}})
     result = aidex("session")
     assert result.records[0].items() >= {"added": 40, "changed": 1}.items()
@@ -111,3 +113,13 @@ def test_the_installed_hook_prints_one_object_and_indexes_only_projects(aidex, h
     write(tmp_path, {"downloads/a.py": ""})
     started_in(tmp_path / "downloads")
     assert os.listdir(tmp_path / "downloads") == ["a.py"]
+
+
+def test_an_edit_to_a_file_that_is_neither_source_nor_committed_is_a_change(aidex, project):
+    write(project, {"a.py": "a = 1\n", "edited.yaml": "a: 1\n", "same.yaml": "a: 1\n"})
+    aidex("session")
+    time.sleep(0.05)
+    write(project, {"edited.yaml": "a: 2\n", "new.yaml": "a: 1\n"})
+    result = aidex("session")
+    changes = dict(zip(of_type(result, "file", "path"), of_type(result, "file", "change"), strict=True))
+    assert changes == {"edited.yaml": "changed", "new.yaml": "added"}

@@ -74,8 +74,8 @@ class History:
         committed = self.by_git(moment, sources=moment < self.start)
         if moment < self.start:
             journalled = {path: then for path, then in journalled.items() if not self.in_git(path)}
-        else:  # It does not read other files, and so knows only of their coming and going.
-            committed = {path: then for path, then in committed.items() if then and path in self.present}
+        else:  # It knows of other files' coming and going. One that git lacked then goes by its time.
+            committed = {path: then or Version() for path, then in committed.items() if path in self.present}
         return {**committed, **journalled}
 
     def edited_since(self, moment: float) -> set[str]:
