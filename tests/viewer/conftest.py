@@ -48,7 +48,7 @@ def view(aidex, window):
     def open_(tab, **params):
         link = aidex("view", tab, "--detach", "--port", 0, "--link").record["link"]
         window.goto(f"{link}&{urlencode(params)}")
-        window.wait_for_selector(f".tab.{tab} > *")
+        window.wait_for_selector(f".tab.{tab} > :visible")
         return window
 
     return open_
