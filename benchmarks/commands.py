@@ -154,7 +154,7 @@ def opened(size: Size) -> Iterator[Place]:
     aidex, environment = harness.aidex(), dict(os.environ)
     with harness.scratch() as folder, ExitStack() as stack:
         stack.callback(os.environ.update, environment)
-        root = commands_inputs.unpacked(size.distribution, folder / "code")
+        root = harness.unpacked(size.distribution, folder / "code")
         for name in [name for name in os.environ if name.startswith(("XDG_", "GIT_"))]:
             del os.environ[name]
         names = commands_inputs.build(size, root, folder)

@@ -2,7 +2,6 @@
 
 import json
 import random
-import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,18 +63,6 @@ SIZES = {
         },
     ),
 }
-
-
-def unpacked(distribution: str, folder: Path) -> Path:
-    """A fresh copy of the source distribution `NAME==VERSION`."""
-    name, version = distribution.split("==")
-    file = harness.CACHE / f"{name}-{version}.tar.gz"
-    if not file.exists():
-        only_source = ("--no-deps", "--no-binary", name)
-        run(harness.installed() / "pip", "download", *only_source, "--dest", file.parent, distribution)
-    with tarfile.open(file) as archive:
-        archive.extractall(folder, filter="data")
-        return folder / archive.getnames()[0].split("/")[0]
 
 
 def build(size: Size, root: Path, folder: Path) -> dict[str, str]:

@@ -66,14 +66,20 @@ def tokens(text: str) -> int:
     return int(run("node", "-e", count, npm("gpt-tokenizer") / "gpt-tokenizer", stdin=text.encode()))
 
 
-def django(folder: Path) -> Path:
-    """A fresh copy of Django 5.2's source distribution, unpacked in `folder`."""
-    if not list(CACHE.glob("[Dd]jango-5.2.tar.gz")):
-        only_source = ("--no-deps", "--no-binary", "django")
-        run(installed() / "pip", "download", *only_source, "--dest", CACHE, "django==5.2")
-    with tarfile.open(next(CACHE.glob("[Dd]jango-5.2.tar.gz"))) as archive:
+def unpacked(distribution: str, folder: Path) -> Path:
+    """A fresh copy of the source distribution `NAME==VERSION`, with the name spelled as in its file's."""
+    name, version = distribution.split("==")
+    file = CACHE / f"{name}-{version}.tar.gz"
+    if not file.exists():
+        only_source = ("--no-deps", "--no-binary", name)
+        run(installed() / "pip", "download", *only_source, "--dest", CACHE, distribution)
+    with tarfile.open(file) as archive:
         archive.extractall(folder, filter="data")
         return folder / archive.getnames()[0].split("/")[0]
+
+
+def django(folder: Path) -> Path:
+    return unpacked("Django==5.2", folder)
 
 
 @contextmanager

@@ -50,9 +50,10 @@ def _longer_paths(index: Index, tail: str) -> str:
 def _near_symbols(index: Index, symbol: str) -> str:
     """The other members of the same owner that are spelled alike, else any such names."""
     owner, _, name = symbol.rpartition(".")
-    members = index.rows("SELECT DISTINCT name FROM symbols WHERE symbol = ? || name", (f"{owner}.",))
-    if owner and (hint := did_you_mean(name, (each for (each,) in members))):
-        return hint
+    if owner:
+        members = index.rows("SELECT DISTINCT name FROM symbols WHERE symbol = ? || name", (f"{owner}.",))
+        if hint := did_you_mean(name, (each for (each,) in members)):
+            return hint
     _, opening, names = (
         Query(index, Term(symbol, "exact", ignore_case=False)).near_names().partition(" Did you")
     )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from aidex_cli import __version__
+from aidex_cli.core import drafts
 from aidex_cli.core.errors import BadInput, NotFound
 from aidex_cli.core.memory import home, private_folder
 from aidex_cli.core.report import progress, warn
@@ -77,10 +78,7 @@ class Catalog:
         # In an agent's sandbox the home folder is read-only, and a listing still answers.
         with suppress(OSError):
             path = os.path.join(private_folder(), _CACHE)
-            partial = f"{path}.{os.urandom(4).hex()}"
-            with open(os.open(partial, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="ascii") as file:
-                file.write(json.dumps({_format(): self._rows}))
-            os.replace(partial, path)
+            drafts.write(path, json.dumps({_format(): self._rows}).encode(), drafts.PRIVATE)
 
     def _summaries(self) -> Iterator[Transcript]:
         files = [(agent.name, entry) for agent in AGENTS.values() for entry in agent.files()]

@@ -16,8 +16,9 @@ _FEWEST_PATHS = 300
 # Each takes one of the user's inotify instances, of which there are commonly 128.
 _MOST_PROJECTS = 4
 _IDLE_SECONDS = 600
-# No event reports a new mount, or a write through a memory map that is still open.
-_SWEEP_SECONDS = 30
+# Everything is checked this often. No event reports a new mount, a write through a memory map that is still
+# open or, in a project too large to watch each file, a write through a hard link that lies elsewhere.
+SWEEP_SECONDS = 30
 
 _lock = threading.Lock()
 _checks: Counter[str] = Counter()
@@ -79,7 +80,7 @@ class _Followed:
             _drop(self._root)
             return stamps(self._root, paths.split(b"\0"))
         suspects = self.events.suspects()
-        if suspects is None or paths != self.paths or self.used > self._swept + _SWEEP_SECONDS:
+        if suspects is None or paths != self.paths or self.used > self._swept + SWEEP_SECONDS:
             self._swept = self.used
             self.places = {path: place for place, path in enumerate(paths.decode().split("\0"))}
             self.events.follow(self.places)

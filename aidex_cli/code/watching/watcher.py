@@ -8,6 +8,7 @@ from contextlib import closing
 
 from aidex_cli.code import store
 from aidex_cli.code.index import Index, open_index
+from aidex_cli.code.watching.repeats import SWEEP_SECONDS
 from aidex_cli.core.durations import iso
 from aidex_cli.core.errors import NotFound
 from aidex_cli.core.records import Record
@@ -17,9 +18,6 @@ from aidex_cli.core.report import warn
 _SETTLING_SECONDS = 0.05
 # How often paths in no watched folder are checked, and without events, all paths.
 _POLL_SECONDS = 1.0
-# In a project too large to watch each file, no event reports a write through a hard link that lies elsewhere.
-# So everything is checked this often.
-_SWEEP_SECONDS = 30.0
 
 
 def watch(index: Index) -> Iterator[Record]:
@@ -80,7 +78,7 @@ def _on_events(index: Index) -> Iterator[Index]:
                     suspects = events.suspects()
                     # Another process may have written the index, and added folders to it.
                     before, version = version, _version(index)
-                    if version != before or (not asked and time.monotonic() > swept + _SWEEP_SECONDS):
+                    if version != before or (not asked and time.monotonic() > swept + SWEEP_SECONDS):
                         suspects, swept = None, time.monotonic()
                     if changed := suspects != set():
                         catch_up(suspects)
