@@ -9,8 +9,8 @@ FileType = Literal["code", "test", "config", "doc", "asset", "other", "dir"]
 
 _TEST = (
     r"(?i:(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e|[^/]*[._-]tests?)/"
-    r"|(?:^|/)(?:test_[^/]*$|tests?\.|conftest\.)|[._-](?:tests?|spec)\.[^/]*$)"
-    r"|[a-z0-9](?:Tests?|Spec)(?:/|\.\w+$)"
+    r"|(?:^|/)(?:test_[^/]*$|tests?\.|conftest\.)|(?:[._-]tests?|[._]spec)\.[^/]*$)"
+    r"|[a-z0-9]Tests?(?:/|\.\w+$)|[a-z0-9]Spec(?:/|\.(?:java|kt|scala|cs|swift|php|hs|m)$)"
 )
 
 _ENDINGS: dict[FileType, str] = {

@@ -113,3 +113,8 @@ def test_a_type_is_counted_only_in_its_own_language(aidex, project):
         project, {"a.sql": "CREATE TABLE files (id INT);\n", "a.py": "files = 1\n", "b.py": "print(files)\n"}
     )
     assert [each["files"] for each in aidex("summary").records if each["type"] == "type"] == [1]
+
+
+def test_a_specification_is_no_test():
+    paths = ("api/openapi-spec.yaml", "src/PodSpec.ts", "src/cart.spec.ts", "src/CartSpec.scala")
+    assert list(map(file_type, paths)) == ["config", "code", "test", "test"]
